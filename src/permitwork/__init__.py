@@ -1,0 +1,1 @@
+"""Permitwork: agents stage, a person approves, the server commits once."""
