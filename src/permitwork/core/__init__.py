@@ -1,0 +1,1 @@
+"""What every system shares. Knows no system and no MCP."""

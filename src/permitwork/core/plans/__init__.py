@@ -1,0 +1,1 @@
+"""The write path: review, approve, commit once, read back, undo."""

@@ -1,0 +1,80 @@
+"""What an approver can see and do. The console and the command line both work through this."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from permitwork.core.call import Decision
+from permitwork.core.errors import Failure
+from permitwork.core.plans import lifecycle
+from permitwork.core.plans.outcomes import Outcome, outcomes_of
+from permitwork.core.plans.review import Findings
+from permitwork.core.plans.steps import Step
+from permitwork.core.plans.worker import PRESENCE_SECONDS
+from permitwork.store.rows import Plan, PlanState, StepState
+
+if TYPE_CHECKING:
+    from permitwork.store.database import Store
+
+
+@dataclass
+class PlanView:
+    plan: Plan
+    outcomes: list[Outcome]
+
+    @property
+    def steps(self) -> list[Step]:
+        return [outcome.step for outcome in self.outcomes]
+
+    @property
+    def findings(self) -> Findings:
+        return Findings.model_validate(self.plan.review)
+
+
+class Desk:
+    def __init__(self, store: "Store") -> None:
+        self._store = store
+
+    async def plans(self, states: Collection[PlanState], limit: int | None = None) -> list[Plan]:
+        """Newest first."""
+        plans = await self._store.read(lambda tx: tx.plans.newest(states, limit))
+        plans = [await self._expired_if_due(plan) for plan in plans]
+        return [plan for plan in plans if plan.state in states]
+
+    async def plan(self, plan_id: str, caller: str | None = None) -> Plan:
+        return await self._expired_if_due(await self._store.read(lambda tx: lifecycle.find(tx, plan_id, caller)))
+
+    async def view(self, plan_id: str, caller: str | None = None) -> PlanView:
+        plan = await self.plan(plan_id, caller)
+        return PlanView(plan, await self._store.read(lambda tx: outcomes_of(tx, plan.id)))
+
+    async def progress(self, plan_id: str) -> tuple[int, int]:
+        """Steps concluded, and steps in all."""
+        counts = await self._store.read(lambda tx: tx.plans.count_steps(plan_id))
+        total = sum(counts.values())
+        return total - counts.get(StepState.PENDING, 0) - counts.get(StepState.SENT, 0), total
+
+    async def decide(self, plan_id: str, digest: str, decision: Decision, *, by: str, how: str) -> Plan:
+        plan, taken = await self._store.write(
+            lambda tx: lifecycle.decide(tx, plan_id, digest, decision, by=by, how=how)
+        )
+        if not taken:
+            raise not_waiting(plan)
+        return plan
+
+    async def has_worker(self, plan: Plan) -> bool:
+        """Whether a process is running that would carry the plan out."""
+        return await self._store.read(lambda tx: tx.workers.any_for(plan, time.time() - PRESENCE_SECONDS))
+
+    async def _expired_if_due(self, plan: Plan) -> Plan:
+        if lifecycle.is_overdue(plan):
+            return await self._store.write(lambda tx: lifecycle.current(tx, plan.id))
+        return plan
+
+
+def not_waiting(plan: Plan) -> Failure:
+    if plan.state is PlanState.AWAITING_APPROVAL:
+        return Failure("plan_differs", f"{plan.id} is not the plan that was shown", "open it again")
+    reason = f" ({plan.reason})" if plan.reason else ""
+    return Failure("already_decided", f"{plan.id} is {plan.state}{reason}", "there is nothing to decide")

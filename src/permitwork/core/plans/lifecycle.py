@@ -1,0 +1,131 @@
+"""Every change of a plan's state. Each is a conditional update, so of two racing processes only one succeeds."""
+
+import hashlib
+import json
+import secrets
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from permitwork.core.audit import trail
+from permitwork.core.call import Decision
+from permitwork.core.errors import Failure, quoted
+from permitwork.core.plans.outcomes import Outcome, final_state, outcomes_of, update_working_sets
+from permitwork.core.plans.review import Review
+from permitwork.core.plans.steps import Step
+from permitwork.core.system import Connection
+from permitwork.store.rows import Plan, PlanState, WorkingSet
+
+if TYPE_CHECKING:
+    from permitwork.store.database import Transaction
+
+WAIT_FOR_APPROVAL_SECONDS = 24 * 3600
+APPROVAL_LASTS_SECONDS = 10 * 60
+
+
+def digest_of(connection_key: str, steps: Sequence[Step]) -> str:
+    document = json.dumps([connection_key, [step.as_json() for step in steps]], sort_keys=True)
+    return hashlib.sha256(document.encode()).hexdigest()
+
+
+def request(tx: "Transaction", working_set: WorkingSet, connection: Connection, review: Review) -> Plan:
+    """Freezes the reviewed steps into a plan, or rejoins the open plan that asks for the same."""
+    digest = digest_of(connection.key, review.steps)
+    open_key = f"{digest} {connection.fingerprint} {working_set.caller}"
+    plan = tx.plans.with_open_key(open_key)
+    if plan is None or not current(tx, plan.id).state.is_open:
+        now = time.time()
+        plan = Plan(
+            id=f"plan_{secrets.token_hex(5)}",
+            caller=working_set.caller,
+            system=connection.system,
+            connection=connection.key,
+            connection_name=connection.name,
+            address=connection.address,
+            credential=connection.fingerprint,
+            ws_id=working_set.id,
+            digest=digest,
+            review=review.findings.as_json(),
+            state=PlanState.AWAITING_APPROVAL,
+            created_at=now,
+            expires_at=now + WAIT_FOR_APPROVAL_SECONDS,
+            open_key=open_key,
+        )
+        tx.plans.add(plan, [step.as_json() for step in review.steps])
+        trail.record_event(tx, plan, "request")
+    tx.working_sets.update(working_set.id, plan_id=plan.id)
+    return plan
+
+
+def find(tx: "Transaction", plan_id: str, caller: str | None = None) -> Plan:
+    plan = tx.plans.get(plan_id.strip())
+    if plan is None or caller not in (None, plan.caller):
+        raise Failure("plan_not_found", f"there is no plan {quoted(plan_id, 40)}", "check the id and the data folder")
+    return plan
+
+
+def is_overdue(plan: Plan) -> bool:
+    return plan.state.is_open and plan.state is not PlanState.RUNNING and plan.expires_at < time.time()
+
+
+def current(tx: "Transaction", plan_id: str) -> Plan:
+    """The plan, expired first if its time is up. Needs a write transaction."""
+    plan = find(tx, plan_id)
+    if is_overdue(plan):
+        approved = plan.state is PlanState.APPROVED
+        reason = "no server ran it within ten minutes of its approval" if approved else "nobody decided within a day"
+        close(tx, plan, PlanState.EXPIRED, reason)
+    return plan
+
+
+def decide(tx: "Transaction", plan_id: str, digest: str, decision: Decision, *, by: str, how: str) -> tuple[Plan, bool]:
+    """The plan, and whether this decision was taken. `digest` is that of the diff which the person saw."""
+    plan = current(tx, plan_id)
+    if plan.state is not PlanState.AWAITING_APPROVAL or plan.digest != digest:
+        return plan, False
+    now = time.time()
+    decided = {"decided_by": by, "decided_how": how, "decided_at": now, "reason": decision.reason}
+    if decision.approved:
+        taken = tx.plans.change(plan, state=PlanState.APPROVED, expires_at=now + APPROVAL_LASTS_SECONDS, **decided)
+        if taken:
+            trail.record_event(tx, plan, "approve")
+        return plan, taken
+    return plan, tx.plans.change(plan, **decided) and close(tx, plan, PlanState.REJECTED, decision.reason)
+
+
+def release(tx: "Transaction", working_set: WorkingSet) -> None:
+    """Frees a working set from its plan, so that what is staged can change."""
+    if working_set.plan_id is None:
+        return
+    plan = current(tx, working_set.plan_id)
+    if plan.state is PlanState.AWAITING_APPROVAL:
+        close(tx, plan, PlanState.EXPIRED, "withdrawn, because the working set changed")
+    if plan.state.is_open:
+        raise Failure("locked", f"{plan.id} is {plan.state}", "wait for it with ws_commit_status, then try again")
+    tx.working_sets.update(working_set.id, plan_id=None)
+
+
+def claim(tx: "Transaction", plan_id: str, owner: str, lease_seconds: float) -> Plan | None:
+    """Consumes the approval, or takes over from a process whose lease has lapsed."""
+    plan, now = current(tx, plan_id), time.time()
+    lapsed = plan.state is PlanState.RUNNING and (plan.lease_until or 0) < now
+    if plan.state is not PlanState.APPROVED and not lapsed:
+        return None
+    won = tx.plans.change(plan, state=PlanState.RUNNING, lease_owner=owner, lease_until=now + lease_seconds)
+    return plan if won else None
+
+
+def renew(tx: "Transaction", plan: Plan, lease_seconds: float) -> bool:
+    return plan.state is PlanState.RUNNING and tx.plans.change(plan, lease_until=time.time() + lease_seconds)
+
+
+def finish(tx: "Transaction", plan: Plan, outcomes: Sequence[Outcome]) -> None:
+    if close(tx, plan, final_state(outcomes), plan.reason):
+        update_working_sets(tx, plan, outcomes)
+
+
+def close(tx: "Transaction", plan: Plan, state: PlanState, reason: str | None) -> bool:
+    if not tx.plans.change(plan, state=state, reason=reason, open_key=None, finished_at=time.time()):
+        return False
+    trail.record_end(tx, plan, outcomes_of(tx, plan.id))
+    return True

@@ -1,0 +1,107 @@
+"""What became of each step, and what follows from that for the plan and its working set."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from permitwork.core.plans.steps import Journal, Step
+from permitwork.core.records.text import displayed
+from permitwork.store.rows import LoadedRow, Plan, PlanState, PlanStep, StepState
+
+if TYPE_CHECKING:
+    from permitwork.store.database import Transaction
+
+_WORST_FIRST = (
+    StepState.UNKNOWN,
+    StepState.STALE,
+    StepState.FAILED,
+    StepState.SENT,
+    StepState.PENDING,
+    StepState.ACCEPTED,
+    StepState.APPLIED,
+)
+
+
+@dataclass(slots=True)
+class Outcome:
+    position: int
+    step: Step
+    state: StepState
+    journal: Journal
+
+    @property
+    def label(self) -> str:
+        """A created record is known by the key that it was given."""
+        return self.journal.stored.label if self.journal.stored else self.step.label
+
+    @property
+    def succeeded(self) -> bool:
+        return self.state in (StepState.APPLIED, StepState.ACCEPTED)
+
+    def conclude(self, state: StepState, detail: str = "") -> None:
+        self.state, self.journal.detail = state, detail
+
+    def as_row(self) -> PlanStep:
+        return PlanStep(self.position, {}, self.state, self.journal.as_json())
+
+
+def outcomes_of(tx: "Transaction", plan_id: str) -> list[Outcome]:
+    return [
+        Outcome(row.position, Step.model_validate(row.step), row.state, Journal.model_validate(row.journal))
+        for row in tx.plans.steps(plan_id)
+    ]
+
+
+def count_records(outcomes: Iterable[Outcome]) -> Counter[StepState]:
+    """A record with several steps counts once, as its worst. One stored only in part has failed."""
+    by_record: dict[tuple[str, str], list[Outcome]] = {}
+    for outcome in outcomes:
+        by_record.setdefault(outcome.step.record_key, []).append(outcome)
+    counts: Counter[StepState] = Counter()
+    for own in by_record.values():
+        worst = min((outcome.state for outcome in own), key=_WORST_FIRST.index)
+        in_part = worst is StepState.STALE and any(outcome.succeeded for outcome in own)
+        counts[StepState.FAILED if in_part else worst] += 1
+    return counts
+
+
+def final_state(outcomes: Sequence[Outcome]) -> PlanState:
+    if all(outcome.succeeded for outcome in outcomes):
+        return PlanState.APPLIED
+    if any(outcome.succeeded or outcome.journal.stored for outcome in outcomes):
+        return PlanState.PARTIAL
+    counts = count_records(outcomes)
+    if counts[StepState.UNKNOWN]:
+        return PlanState.UNKNOWN
+    return PlanState.FAILED if counts[StepState.FAILED] else PlanState.STALE
+
+
+def update_working_sets(tx: "Transaction", plan: Plan, outcomes: Sequence[Outcome]) -> None:
+    """Only what is known not to be stored stays staged, so that no later commit can write anything twice."""
+    left = [
+        _remainder(outcome).as_json() for outcome in outcomes if outcome.state in (StepState.FAILED, StepState.STALE)
+    ]
+    for ws_id in tx.working_sets.of_plan(plan.id):
+        tx.working_sets.replace_staged(ws_id, left)
+        tx.working_sets.save_rows(ws_id, _refreshed(tx.working_sets.rows(ws_id), outcomes))
+
+
+def _remainder(outcome: Outcome) -> Step:
+    step = outcome.step.narrowed_to(outcome.journal.missing or outcome.step)
+    step.ref = outcome.journal.ref or step.ref
+    return step
+
+
+def _refreshed(rows: list[LoadedRow], outcomes: Sequence[Outcome]) -> list[LoadedRow]:
+    by_ref = {row.ref: row for row in rows}
+    changed = {}
+    for outcome in outcomes:
+        stored, row = outcome.journal.stored, by_ref.get(outcome.step.ref)
+        if stored and row and stored.op != "delete":
+            values = {name: displayed(field.kind, field.after) for name, field in stored.fields.items()}
+            shown = row.record["values"]
+            shown |= stored.keys | values if stored.op == "create" else {n: values[n] for n in values if n in shown}
+            row.ref = row.record["ref"] = stored.ref
+            changed[row.number] = row
+    return list(changed.values())

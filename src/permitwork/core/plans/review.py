@@ -1,0 +1,84 @@
+"""Looks over staged steps before anyone is asked: at the preview, and again at the commit."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from pydantic import Field
+
+from permitwork.core.errors import Failure, printable
+from permitwork.core.plans.steps import Document, Step
+from permitwork.core.records.shapes import Shape
+from permitwork.core.system import Connector, Guard, Wanted
+
+log = logging.getLogger(__name__)
+
+Remarks = dict[str, list[str]]  # What is said, and the labels of the records that it is said of.
+
+
+class Findings(Document):
+    """What an approver should know besides the diff."""
+
+    warnings: Remarks = Field(default_factory=dict)
+    cannot_undo: Remarks = Field(default_factory=dict)
+    skipped: Remarks = Field(default_factory=dict)
+    records: int = 0
+    subjects: list[str] = Field(default_factory=list)
+    audited: bool = True
+
+
+@dataclass
+class Review:
+    steps: list[Step]
+    shapes: dict[str, Shape] = field(default_factory=dict)
+    findings: Findings = field(default_factory=Findings)
+    violations: Remarks = field(default_factory=dict)
+
+    def warn(self, text: str, step: Step) -> None:
+        self.findings.warnings.setdefault(text, []).append(step.label)
+
+    def block(self, text: str, step: Step | None = None) -> None:
+        self.violations.setdefault(text, []).extend([step.label] if step else [])
+
+
+async def review_steps(connector: Connector, staged: Sequence[Step], guards: Sequence[Guard]) -> Review:
+    """Guards repair copies, so what is staged stays as the agent left it."""
+    steps = [Step.model_validate(step.as_json()) for step in staged if not step.skipped]
+    review = Review(sorted(steps, key=lambda step: step.op == "action"))  # An action may lock its record.
+    findings = review.findings
+    findings.subjects = list(dict.fromkeys(step.subject for step in steps))
+    findings.records = len({step.record_key for step in steps})
+    findings.audited = connector.settings.audit_enabled
+    for subject in findings.subjects:
+        children = Wanted.for_steps(step for step in steps if step.subject == subject).children
+        review.shapes[subject] = await connector.shape(subject, children)
+    for guard in guards:
+        await _run_guard(guard, connector, review)
+    for step in staged:
+        if step.skipped:
+            findings.skipped.setdefault(step.skipped, []).append(step.label)
+    for step in review.steps:
+        if step.irreversible:
+            findings.cannot_undo.setdefault(step.irreversible, []).append(step.label)
+    return review
+
+
+async def _run_guard(guard: Guard, connector: Connector, review: Review) -> None:
+    try:
+        await guard(connector, review)
+    except Exception as error:
+        if not isinstance(error, Failure):
+            log.exception("the guard %s failed", guard.__name__)
+        cause = error if isinstance(error, Failure) else type(error).__name__
+        review.block(f"the guard {guard.__name__} could not decide ({cause})")
+
+
+def summarised(remarks: Remarks, most: int = 10) -> list[str]:
+    lines = [text + (f" [{some_of(labels)}]" if labels else "") for text, labels in list(remarks.items())[:most]]
+    return lines + ([f"and {len(remarks) - most} more"] if len(remarks) > most else [])
+
+
+def some_of(labels: Iterable[str], most: int = 3) -> str:
+    distinct = list(dict.fromkeys(labels))
+    named = ", ".join(printable(label[:80]) for label in distinct[:most])
+    return named + (f" +{len(distinct) - most}" if len(distinct) > most else "")

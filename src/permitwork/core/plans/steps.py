@@ -1,0 +1,105 @@
+"""A plan as data: what is to change, what the system answered, and what was seen afterwards."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from permitwork.core.records.shapes import ChildPath
+from permitwork.core.records.values import Kind, Value
+
+Operation = Literal["create", "update", "delete", "action"]
+
+DRAFT_PREFIX = "new:"
+
+
+class Document(BaseModel):
+    """Kept in the store as JSON."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    def as_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+class FieldChange(Document):
+    kind: Kind
+    before: Value = None
+    after: Value = None
+    readable: bool = True
+
+
+class Change(Document):
+    """To one record or child row. A delete holds what will be lost; an action holds the effects that prove it."""
+
+    op: Operation
+    ref: str = ""
+    label: str = ""
+    keys: dict[str, Value] = Field(default_factory=dict)
+    keys_are_whole: bool = False  # For a create: the keys given are enough to identify the row.
+    fields: dict[str, FieldChange] = Field(default_factory=dict)
+    children: dict[str, list["Change"]] = Field(default_factory=dict)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.op == "update" and not self.fields and not self.children
+
+    def walk(self, path: ChildPath = ()) -> Iterator[tuple[ChildPath, "Change"]]:
+        """This change and all beneath it, each with the names of the children that lead to it."""
+        yield path, self
+        for name, rows in self.children.items():
+            for row in rows:
+                yield from row.walk((*path, name))
+
+
+class Step(Change):
+    subject: str
+    action: str | None = None
+    arguments: dict[str, Value] = Field(default_factory=dict)
+    expects: dict[str, Value] = Field(default_factory=dict)  # Status and site at the preview.
+    watched: dict[str, Kind] = Field(default_factory=dict)  # What the system's rules may change as well.
+    irreversible: str | None = None  # Why it cannot be undone.
+    skipped: str | None = None  # Why it is left out of the plan.
+    notes: list[str] = Field(default_factory=list)
+
+    @property
+    def record_key(self) -> tuple[str, str]:
+        return self.subject, self.ref
+
+    @property
+    def key(self) -> tuple[str, str, str | None]:
+        """A working set holds one change for each record, and one of each action on it."""
+        return self.subject, self.ref, self.action
+
+    def narrowed_to(self, change: Change) -> "Step":
+        return self.model_copy(update={name: getattr(change, name) for name in Change.model_fields})
+
+
+class Verdict(StrEnum):
+    ACCEPTED = "accepted"
+    REFUSED = "refused"  # Nothing was written.
+    CONFLICT = "conflict"  # Nothing was written, because the version stamp was out of date.
+    ERRORED = "errored"  # The system is done with it, but may have written.
+    UNANSWERED = "unanswered"  # It may have been written, or may yet be.
+
+
+class Reply(Document):
+    verdict: Verdict
+    message: str = ""
+    ref: str | None = None  # Of a created record.
+    echo: dict[str, Value] | None = None  # What the system says it stored, and under which stamp.
+    stamp: str | None = None
+
+
+class Journal(Document):
+    # Written before sending, so that any process can tell our effects from what was there already.
+    ref: str | None = None
+    existing: list[str] | None = None  # Child rows or, for a create, similar records. None if too many to list.
+    watched: dict[str, Value] = Field(default_factory=dict)
+    # Written afterwards.
+    reply: Reply | None = None
+    stored: Change | None = None
+    missing: Change | None = None
+    stamp: str | None = None
+    detail: str = ""

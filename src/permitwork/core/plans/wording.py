@@ -1,0 +1,62 @@
+"""A plan in words for the person who decides. Whatever came from a record or an agent is quoted on one line."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from permitwork.core.errors import printable, quoted
+from permitwork.core.plans.diff import Line, diff_of
+from permitwork.core.plans.review import Findings, Remarks
+from permitwork.core.plans.steps import Step
+from permitwork.store.rows import Plan
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def headline(plan: Plan) -> str:
+    findings = Findings.model_validate(plan.review)
+    what = counted(findings.records, f"{'/'.join(findings.subjects)} record")
+    return printable(f"{plan.caller}'s agent asks to change {what} in {plan.system} ({plan.address})")
+
+
+def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False) -> str:
+    """The whole diff, or with `brief` a summary that says it is one."""
+    findings = Findings.model_validate(plan.review)
+    diff = diff_of(steps)
+    text_limit, labels, lines = (100, 3, 12) if brief else (None, None, None)
+    parts = [f"{headline(plan)}.", ""]
+    if brief:
+        operations = Counter(step.action or step.op for step in steps)
+        parts.append(f"Summary ({', '.join(f'{count:,} {printable(op)}' for op, count in operations.items())}):")
+    for line, records in list(diff.items())[:lines]:
+        parts += [f"- {_line(line, text_limit)}", f"    on {_records(records, labels)}"]
+    if lines and len(diff) > lines:
+        parts.append(f"- and {counted(len(diff) - lines, 'more change')}")
+    parts += _section("Cannot be undone", findings.cannot_undo, labels, lines)
+    parts += _section("Warnings", findings.warnings, labels, lines)
+    parts += _section("Skipped", findings.skipped, labels, lines)
+    return "\n".join(parts)
+
+
+def _line(line: Line, limit: int | None) -> str:
+    before, after = ("empty" if value is None else quoted(value, limit) for value in (line.before, line.after))
+    start = printable(f"{line.op} {line.field}".strip())
+    if line.before is None and line.after is None:
+        return start
+    if line.op in ("create", "delete"):
+        return f"{start}: {after if line.op == 'create' else before}"
+    return f"{start}: {before} → {after}"
+
+
+def _records(labels: list[str], most: int | None) -> str:
+    distinct = list(dict.fromkeys(labels))
+    named = ", ".join(quoted(label) for label in distinct[:most])
+    rest = f" and {len(distinct) - most:,} more" if most and len(distinct) > most else ""
+    return (f"{counted(len(distinct), 'record')}: " if len(distinct) > 1 else "") + named + rest
+
+
+def _section(title: str, remarks: Remarks, labels: int | None, lines: int | None) -> list[str]:
+    listed = [f"- {printable(text)} ({_records(records, labels)})" for text, records in list(remarks.items())[:lines]]
+    more = [f"- and {len(remarks) - lines:,} more"] if lines and len(remarks) > lines else []
+    return ["", f"{title}:", *listed, *more] if remarks else []

@@ -1,0 +1,109 @@
+"""Runs approved plans in the background, whether or not the call that made them is still waiting."""
+
+import asyncio
+import logging
+import secrets
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from permitwork.core.errors import Failure
+from permitwork.core.plans import lifecycle
+from permitwork.core.plans.runner import LeaseLost, Runner
+from permitwork.store.errors import StoreError
+from permitwork.store.rows import OPEN_STATES, Plan, PlanState
+
+if TYPE_CHECKING:
+    from permitwork.core.runtime import Runtime
+    from permitwork.store.database import Transaction
+
+log = logging.getLogger(__name__)
+
+PRESENCE_SECONDS = 15  # A worker that has been silent for longer is taken to be gone.
+_POLL_SECONDS = 0.5
+_ORPHAN_SECONDS = 600  # After this, a process with another credential may report on a commit that was cut short.
+
+
+class Worker:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._id = secrets.token_hex(8)
+        self._watching: asyncio.Task[None] | None = None
+        self._announced_at = 0.0
+        self.commits: dict[str, asyncio.Task[None]] = {}
+        self.dialogs: dict[str, asyncio.Task[None]] = {}  # Questions open in the agent's host, by plan.
+
+    def watch(self) -> None:
+        """Starts looking for plans that were approved elsewhere, or left by a process that died."""
+        if not self._runtime.settings.read_only:
+            self._watching = asyncio.create_task(self._watch())
+
+    async def stop(self) -> None:
+        waiting = [*self.dialogs.values(), *filter(None, [self._watching])]
+        for task in waiting:
+            task.cancel()
+        await asyncio.gather(*waiting, *self.commits.values(), return_exceptions=True)
+        if self._announced_at:
+            with suppress(StoreError):
+                await self._runtime.store.note(lambda tx: tx.workers.retire(self._id))
+
+    def start_if_due(self, plan: Plan) -> None:
+        if plan.id not in self.commits and self._is_ours_to_run(plan):
+            self.commits[plan.id] = task = asyncio.create_task(self._commit(plan.id))
+            task.add_done_callback(lambda _: self.commits.pop(plan.id))
+
+    def _is_ours_to_run(self, plan: Plan) -> bool:
+        connection = self._runtime.holds(plan.connection)
+        if connection is None or self._runtime.settings.read_only:
+            return False
+        same_credential = connection.fingerprint == plan.credential
+        if plan.state is PlanState.RUNNING:
+            return (plan.lease_until or 0) + (0 if same_credential else _ORPHAN_SECONDS) < time.time()
+        return plan.state is PlanState.APPROVED and same_credential
+
+    async def _commit(self, plan_id: str) -> None:
+        store, lease = self._runtime.store, self._runtime.settings.lease_seconds
+        renewing = None
+        try:
+            # Each claim has its own name, so a stalled attempt cannot write under a later one's lease.
+            plan = await store.write(lambda tx: lifecycle.claim(tx, plan_id, secrets.token_hex(8), lease))
+            if plan:
+                renewing = asyncio.create_task(self._keep_lease(plan, lease))
+                await Runner(store, self._runtime.connector_for(plan.connection), plan).run()
+        except (LeaseLost, Failure, StoreError) as cause:
+            log.warning("%s is left to be resumed: %r", plan_id, cause)
+            await asyncio.sleep(_POLL_SECONDS)
+        except Exception:
+            log.exception("%s is left to be resumed", plan_id)
+        finally:
+            if renewing:
+                renewing.cancel()
+
+    async def _keep_lease(self, plan: Plan, lease: float) -> None:
+        while True:
+            await asyncio.sleep(lease / 3)
+            with suppress(StoreError):
+                await self._runtime.store.write(lambda tx: lifecycle.renew(tx, plan, lease))
+
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            try:
+                store = self._runtime.store
+                if time.time() - self._announced_at > PRESENCE_SECONDS / 3:
+                    self._announced_at = time.time()
+                    await store.note(self._keep_house)
+                for plan in await store.read(lambda tx: tx.plans.newest((PlanState.APPROVED, PlanState.RUNNING))):
+                    self.start_if_due(plan)
+            except StoreError as error:
+                log.warning("%s", error)
+                await asyncio.sleep(PRESENCE_SECONDS)
+
+    def _keep_house(self, tx: "Transaction") -> None:
+        now = time.time()
+        for connection in self._runtime.connections.values():
+            tx.workers.announce(self._id, connection.key, connection.fingerprint, now)
+        tx.workers.forget_silent(now - PRESENCE_SECONDS)
+        tx.working_sets.remove_idle(now - self._runtime.settings.working_set_hours * 3600)
+        for plan in filter(lifecycle.is_overdue, tx.plans.newest(OPEN_STATES)):
+            lifecycle.current(tx, plan.id)

@@ -1,0 +1,1 @@
+"""Records, their shapes and their values, in terms common to all systems."""

@@ -1,0 +1,154 @@
+"""What a system of record provides. Approval, policy, journal, read-back and audit are not its concern."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from functools import cached_property
+from importlib.metadata import entry_points
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from permitwork.core.metadata import MetadataCache
+from permitwork.core.plans.steps import Reply, Step
+from permitwork.core.policy import Policy
+from permitwork.core.records.record import Record
+from permitwork.core.records.shapes import ChildPath, Field, Shape
+from permitwork.core.records.values import Value
+from permitwork.core.settings import Settings, SettingsGroup
+from permitwork.core.tools.definition import Resource, Tool
+from permitwork.store.rows import Json, WorkingSet
+
+if TYPE_CHECKING:
+    from permitwork.core.plans.review import Review
+
+
+@dataclass(frozen=True)
+class Connection:
+    system: str
+    name: str
+    address: str
+    secret: str = field(repr=False)
+
+    @property
+    def key(self) -> str:
+        """What working sets, plans and metadata belong to. It outlives a change of credential."""
+        return f"{self.system} {self.name} {self.address}"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Ties a plan to its requester's credential without storing that."""
+        return hashlib.pbkdf2_hmac("sha256", self.secret.encode(), self.key.encode(), 10_000).hex()[:16]
+
+
+@dataclass(slots=True)
+class Wanted:
+    """What to read of a record. Child rows come with all their fields."""
+
+    fields: set[str] = field(default_factory=set)
+    children: set[ChildPath] = field(default_factory=set)
+
+    @classmethod
+    def for_steps(cls, steps: Iterable[Step]) -> "Wanted":
+        wanted = cls()
+        for step in steps:
+            wanted.fields.update(step.fields, step.expects, step.watched)
+            wanted.children.update(path for path, _ in step.walk() if path)
+        return wanted
+
+
+@dataclass(slots=True)
+class Page:
+    records: list[Record]  # Holding just what is to be shown.
+    total: int | None
+    has_more: bool
+    cursor: Json | None = None  # Given back with the working set when the reading goes on.
+    hint: str | None = None
+
+
+class Dispatch(NamedTuple):
+    step: Step
+    current: Record | None  # As read a moment ago, with the stamp to send.
+    token: str  # Unique to this step of this plan.
+
+
+Guard = Callable[[Any, "Review"], Awaitable[None]]
+"""Takes the connector and a review. It may repair the review's steps, warn or block."""
+
+
+@dataclass(frozen=True)
+class Services:
+    connection: Connection
+    settings: Settings
+    policy: Policy
+    cache: MetadataCache
+
+
+class Connector(ABC):
+    """One connection at work. Whatever it reads has passed the policy's limits."""
+
+    guards: Sequence[Guard] = ()
+
+    def __init__(self, services: Services) -> None:
+        self.connection = services.connection
+        self.settings = services.settings
+        self.policy = services.policy
+
+    @abstractmethod
+    async def shape(self, subject: str, children: Iterable[ChildPath] = ()) -> Shape:
+        """With the fields of the named children filled in."""
+
+    @abstractmethod
+    async def zone(self) -> tzinfo:
+        """The time zone of a time that names none."""
+
+    @abstractmethod
+    async def allowed_values(self, subject: str, field: Field) -> Collection[Value] | None:
+        """None where the system cannot list them all."""
+
+    @abstractmethod
+    def ref_of(self, text: str) -> str:
+        """The ref for an id or link, as an agent might give it."""
+
+    @abstractmethod
+    async def page(self, working_set: WorkingSet, seen: Mapping[str, str | None]) -> Page:
+        """The next records of the working set's query, after those seen (by ref, with their stamps)."""
+
+    @abstractmethod
+    async def matching(self, working_set: WorkingSet, where: str | None, wanted: Wanted, limit: int) -> list[Record]:
+        """Every record of the query that also meets `where`. Refuses if there are more than `limit`."""
+
+    @abstractmethod
+    async def read(self, subject: str, refs: Collection[str], wanted: Wanted) -> dict[str, Record]:
+        """Current values, by the refs given. A record that does not exist is left out."""
+
+    @abstractmethod
+    async def lookalikes(self, subject: str, creates: Sequence[Step]) -> list[Record] | None:
+        """At least every record that one of these steps could have made. None if there are too many."""
+
+    @abstractmethod
+    def batches(self, dispatches: Sequence[Dispatch]) -> list[list[Dispatch]]:
+        """Groups steps, each for a different record of one subject, into single requests."""
+
+    @abstractmethod
+    async def send(self, batch: Sequence[Dispatch]) -> list[Reply]:
+        """One attempt, with one reply for each step."""
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class System:
+    """Registered under the `permitwork.systems` entry point. Importing it must be quick: `connect` may not be."""
+
+    name: str
+    settings: type[SettingsGroup]
+    credentials: Callable[[Any], tuple[str, str]]  # From its settings: the address and the secret.
+    connect: Callable[[Any, Services], Connector]
+    tools: Sequence[Tool]
+    resources: Sequence[Resource] = ()
+
+
+def installed_systems() -> list[System]:
+    return [entry.load() for entry in entry_points(group="permitwork.systems")]

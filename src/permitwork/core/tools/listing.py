@@ -1,0 +1,20 @@
+"""A tool as hosts see it."""
+
+from typing import Any
+
+from permitwork.core.settings import Settings
+from permitwork.core.tools.arguments import input_schema
+from permitwork.core.tools.definition import Effect, Tool
+
+_OUTPUT_SCHEMA = {"type": "object", "description": "The facts of the result's first line, with its tables as lists"}
+
+
+def listing_of(tool: Tool, settings: Settings) -> dict[str, Any]:
+    hints = {"readOnlyHint": tool.effect is Effect.READ, "destructiveHint": tool.effect is Effect.COMMIT}
+    listing = {
+        "name": tool.name,
+        "description": tool.description,
+        "inputSchema": input_schema(tool.arguments),
+        "annotations": hints,
+    }
+    return listing | ({"outputSchema": _OUTPUT_SCHEMA} if settings.structured_output else {})

@@ -1,0 +1,131 @@
+"""HTTP to a system of record: reads are retried, writes never are, and credentials go to one address only."""
+
+import asyncio
+import logging
+import ssl
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from functools import cached_property
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from pathlib import Path
+from typing import Any
+
+import httpx2
+
+from permitwork.core.errors import Failure
+from permitwork.core.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_RETRY_DELAYS = (0.2, 0.6, 1.8)
+_RETRIED_STATUSES = frozenset((429, 500, 502, 503, 504))
+_LONGEST_PAUSE = 30
+_CONNECT_SECONDS = 10
+
+
+class Unreachable(Failure):
+    """No connection was made, so the system saw nothing."""
+
+
+class NoAnswer(Failure):
+    """The request may have arrived, but no answer came."""
+
+
+class Upstream:
+    def __init__(
+        self, base_url: str, headers: Mapping[str, str], settings: Settings, *, prefix: str, ca_file: Path | None
+    ) -> None:
+        """`prefix` begins the names of the system's settings, which errors point to."""
+        self._base_url = base_url
+        self._headers = headers
+        self._settings = settings
+        self._prefix = prefix
+        self._ca_file = ca_file
+        self._slots = asyncio.Semaphore(settings.max_requests)
+        self._clients: list[httpx2.AsyncClient] = []
+
+    async def read(self, path: str, params: Mapping[str, str]) -> httpx2.Response:
+        for delay in _RETRY_DELAYS:
+            try:
+                response = await self._send(self._reads, "GET", path, params=params)
+            except (Unreachable, NoAnswer) as error:
+                if error.code in ("timeout", "untrusted_certificate"):
+                    raise
+            else:
+                delay = max(delay, _retry_after(response))
+                if response.status_code not in _RETRIED_STATUSES or delay > _LONGEST_PAUSE:
+                    return response
+            await asyncio.sleep(delay)
+        return await self._send(self._reads, "GET", path, params=params)
+
+    async def write(self, method: str, path: str, **request: Any) -> httpx2.Response:
+        return await self._send(self._writes, method, path, **request)
+
+    async def close(self) -> None:
+        for client in self._clients:
+            await client.aclose()
+
+    @cached_property
+    def _reads(self) -> httpx2.AsyncClient:
+        return self._client(self._settings.read_timeout, keep_alive=self._settings.max_requests)
+
+    @cached_property
+    def _writes(self) -> httpx2.AsyncClient:
+        # A kept connection may have been closed by the other end, which would leave a write's fate in doubt.
+        return self._client(self._settings.write_timeout, keep_alive=0)
+
+    @cached_property
+    def _trust(self) -> ssl.SSLContext | bool:
+        if self._base_url.startswith("http://"):
+            return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Loading a trust store is slow, and none is needed.
+        try:
+            return ssl.create_default_context(cafile=self._ca_file) if self._ca_file else True
+        except OSError as error:
+            problem = f"{self._prefix}_CA_FILE cannot be read as certificates ({error.strerror})"
+            raise Failure("bad_setting", problem, "point it at a PEM file") from None
+
+    def _client(self, timeout: float | None, keep_alive: int) -> httpx2.AsyncClient:
+        client = httpx2.AsyncClient(
+            base_url=self._base_url,
+            headers=self._headers,
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+            follow_redirects=False,
+            verify=self._trust,
+            timeout=httpx2.Timeout(timeout, connect=_CONNECT_SECONDS),
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=keep_alive),
+        )
+        self._clients.append(client)
+        return client
+
+    async def _send(self, client: httpx2.AsyncClient, method: str, path: str, **request: Any) -> httpx2.Response:
+        try:
+            async with self._slots:
+                response = await client.request(method, path, **request)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
+            raise self._unreachable(error) from None
+        except httpx2.TimeoutException:
+            remedy = "ask for less at once, or try again later"
+            raise NoAnswer("timeout", f"{self._base_url} did not answer in time", remedy) from None
+        except httpx2.RequestError as error:
+            problem = f"the connection to {self._base_url} broke ({type(error).__name__})"
+            raise NoAnswer("connection_lost", problem, "try again later") from None
+        log.debug("%s %s -> %s", method, path, response.status_code)
+        return response
+
+    def _unreachable(self, error: Exception) -> Unreachable:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            remedy = f"add its authority to the system's trust store, or name that in {self._prefix}_CA_FILE"
+            return Unreachable("untrusted_certificate", f"{self._base_url} is not trusted ({error})", remedy)
+        problem = f"cannot connect to {self._base_url} ({error or type(error).__name__})"
+        return Unreachable("unreachable", problem, f"check {self._prefix}_URL and the network")
+
+
+def _retry_after(response: httpx2.Response) -> float:
+    header = response.headers.get("retry-after", "")
+    if header.isdecimal():
+        return float(header)
+    with suppress(ValueError):
+        return parsedate_to_datetime(header).timestamp() - time.time()
+    return 0

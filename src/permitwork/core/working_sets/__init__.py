@@ -1,0 +1,1 @@
+"""Working sets: the rows an agent has read and the changes it has staged."""

@@ -1,0 +1,1 @@
+"""Everything Permitwork remembers: tables, their queries and their migrations."""

@@ -1,0 +1,43 @@
+"""Queries on the audit trail."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, func, insert, or_, select, update
+
+from permitwork.store.queries import Queries, as_values, select_as
+from permitwork.store.rows import AuditEntry, AuditSearch
+from permitwork.store.tables import audit_entries, audit_head
+
+_entry = audit_entries.c
+
+
+class Audit(Queries):
+    def head(self) -> tuple[int, str]:
+        """The last entry's number and hash. In a write, this also locks out other appends."""
+        seq, head_hash = self._db.execute(select(audit_head.c.seq, audit_head.c.hash).with_for_update()).one()
+        return seq, head_hash
+
+    def append(self, entries: Sequence[AuditEntry]) -> None:
+        self._db.execute(insert(audit_entries), [as_values(entry) for entry in entries])
+        self._db.execute(update(audit_head).values(seq=entries[-1].seq, hash=entries[-1].hash))
+
+    def search(self, search: AuditSearch, limit: int, offset: int = 0) -> list[AuditEntry]:
+        """Newest first."""
+        query = select_as(AuditEntry, audit_entries).where(*_conditions(search)).order_by(_entry.seq.desc())
+        return [AuditEntry(*row) for row in self._db.execute(query.limit(limit).offset(offset))]
+
+    def count(self, search: AuditSearch) -> int:
+        return self._db.scalar(select(func.count()).select_from(audit_entries).where(*_conditions(search))) or 0
+
+
+def _conditions(search: AuditSearch) -> list[ColumnElement[bool]]:
+    exact = ("caller", "system", "subject", "ws_id", "plan_id", "operation")
+    conditions = [_entry[name] == value for name in exact if (value := getattr(search, name)) is not None]
+    if search.from_ms is not None:
+        conditions.append(_entry.at_ms >= search.from_ms)
+    if search.to_ms is not None:
+        conditions.append(_entry.at_ms <= search.to_ms)
+    if search.text:
+        searched = (_entry.record, _entry.detail, _entry.caller, _entry.subject, _entry.plan_id, _entry.state)
+        conditions.append(or_(*(column.icontains(search.text, autoescape=True) for column in searched)))
+    return conditions

@@ -1,0 +1,6 @@
+"""Alembic's entry point: runs migrations in the transaction that the caller has open."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], render_as_batch=True)
+context.run_migrations()

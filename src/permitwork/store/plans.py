@@ -1,0 +1,69 @@
+"""Queries on plans, their journal, and the processes that can run them."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select, update
+
+from permitwork.store.queries import Queries, as_values, select_as, upsert
+from permitwork.store.rows import Json, Plan, PlanState, PlanStep, StepState
+from permitwork.store.tables import plan_steps, plans, workers
+
+
+class Plans(Queries):
+    def add(self, plan: Plan, steps: Sequence[Json]) -> None:
+        self._db.execute(insert(plans), as_values(plan))
+        rows = [{"plan_id": plan.id, **as_values(PlanStep(position, step))} for position, step in enumerate(steps)]
+        self._db.execute(insert(plan_steps), rows)
+
+    def get(self, plan_id: str) -> Plan | None:
+        return next(iter(self._where(plans.c.id == plan_id)), None)
+
+    def with_open_key(self, open_key: str) -> Plan | None:
+        return next(iter(self._where(plans.c.open_key == open_key)), None)
+
+    def newest(self, states: Collection[PlanState] = tuple(PlanState), limit: int | None = None) -> list[Plan]:
+        return self._where(plans.c.state.in_(states), limit)
+
+    def _where(self, condition: ColumnElement[bool], limit: int | None = None) -> list[Plan]:
+        query = select_as(Plan, plans).where(condition).order_by(plans.c.created_at.desc()).limit(limit)
+        return [Plan(*row) for row in self._db.execute(query)]
+
+    def change(self, seen: Plan, **values: Any) -> bool:
+        """Updates the plan only if its state and lease holder are still as seen. Of several racers, one wins."""
+        unchanged = (plans.c.state == seen.state) & plans.c.lease_owner.is_not_distinct_from(seen.lease_owner)
+        if not self._db.execute(update(plans).where(plans.c.id == seen.id, unchanged).values(values)).rowcount:
+            return False
+        for name, value in values.items():
+            setattr(seen, name, value)
+        return True
+
+    def steps(self, plan_id: str) -> list[PlanStep]:
+        query = select_as(PlanStep, plan_steps).where(plan_steps.c.plan_id == plan_id).order_by(plan_steps.c.position)
+        return [PlanStep(*row) for row in self._db.execute(query)]
+
+    def count_steps(self, plan_id: str) -> dict[StepState, int]:
+        query = select(plan_steps.c.state, func.count()).where(plan_steps.c.plan_id == plan_id)
+        return {StepState(state): count for state, count in self._db.execute(query.group_by(plan_steps.c.state))}
+
+    def journal(self, plan_id: str, steps: Sequence[PlanStep]) -> None:
+        if steps:
+            this_step = (plan_steps.c.plan_id == plan_id) & (plan_steps.c.position == bindparam("at"))
+            rows = [{"at": step.position, "state": step.state, "journal": step.journal} for step in steps]
+            self._db.execute(update(plan_steps).where(this_step), rows)
+
+
+class Workers(Queries):
+    def announce(self, worker_id: str, connection: str, credential: str, now: float) -> None:
+        row = {"id": worker_id, "connection": connection, "credential": credential, "seen_at": now}
+        self._db.execute(upsert(workers), row)
+
+    def retire(self, worker_id: str) -> None:
+        self._db.execute(delete(workers).where(workers.c.id == worker_id))
+
+    def forget_silent(self, before: float) -> None:
+        self._db.execute(delete(workers).where(workers.c.seen_at < before))
+
+    def any_for(self, plan: Plan, since: float) -> bool:
+        able = (workers.c.connection == plan.connection) & (workers.c.credential == plan.credential)
+        return self._db.execute(select(workers.c.id).where(able, workers.c.seen_at >= since)).first() is not None

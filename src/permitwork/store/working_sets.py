@@ -1,0 +1,60 @@
+"""Queries on working sets, their loaded rows and their staged steps."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import delete, exists, func, insert, select, update
+
+from permitwork.store.queries import Queries, as_values, select_as, upsert
+from permitwork.store.rows import Json, LoadedRow, WorkingSet
+from permitwork.store.tables import loaded_rows, staged_steps, working_sets
+
+_INSERT_SET = insert(working_sets)
+_SAVE_ROWS = upsert(loaded_rows)
+
+
+class WorkingSets(Queries):
+    def add(self, working_set: WorkingSet) -> None:
+        self._db.execute(_INSERT_SET, as_values(working_set))
+
+    def get(self, ws_id: str, caller: str) -> WorkingSet | None:
+        owned = (working_sets.c.id == ws_id) & (working_sets.c.caller == caller)
+        row = self._db.execute(select_as(WorkingSet, working_sets).where(owned).with_for_update()).first()
+        return WorkingSet(*row) if row else None
+
+    def update(self, ws_id: str, **values: Any) -> None:
+        self._db.execute(update(working_sets).where(working_sets.c.id == ws_id).values(values))
+
+    def remove(self, ws_id: str) -> None:
+        self._db.execute(delete(working_sets).where(working_sets.c.id == ws_id))
+
+    def remove_idle(self, before: float) -> None:
+        has_staged = exists().where(staged_steps.c.ws_id == working_sets.c.id)
+        self._db.execute(delete(working_sets).where(working_sets.c.touched_at < before, ~has_staged))
+
+    def of_plan(self, plan_id: str) -> list[str]:
+        return list(self._db.scalars(select(working_sets.c.id).where(working_sets.c.plan_id == plan_id)))
+
+    def rows(self, ws_id: str) -> list[LoadedRow]:
+        query = select_as(LoadedRow, loaded_rows).where(loaded_rows.c.ws_id == ws_id).order_by(loaded_rows.c.number)
+        return [LoadedRow(*row) for row in self._db.execute(query)]
+
+    def save_rows(self, ws_id: str, rows: Sequence[LoadedRow]) -> None:
+        if rows:
+            self._db.execute(_SAVE_ROWS, [{"ws_id": ws_id, **as_values(row)} for row in rows])
+
+    def restart_reading(self, ws_id: str) -> None:
+        self._db.execute(update(loaded_rows).where(loaded_rows.c.ws_id == ws_id).values(position=None))
+
+    def staged(self, ws_id: str) -> list[Json]:
+        query = select(staged_steps.c.step).where(staged_steps.c.ws_id == ws_id).order_by(staged_steps.c.position)
+        return list(self._db.scalars(query))
+
+    def count_staged(self, ws_id: str) -> int:
+        return self._db.scalar(select(func.count()).where(staged_steps.c.ws_id == ws_id)) or 0
+
+    def replace_staged(self, ws_id: str, steps: Sequence[Json]) -> None:
+        self._db.execute(delete(staged_steps).where(staged_steps.c.ws_id == ws_id))
+        if steps:
+            rows = [{"ws_id": ws_id, "position": position, "step": step} for position, step in enumerate(steps)]
+            self._db.execute(insert(staged_steps), rows)
