@@ -1,0 +1,3 @@
+from permitwork.cli import main
+
+main(prog_name="permitwork")

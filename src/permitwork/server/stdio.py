@@ -1,0 +1,16 @@
+"""Serves one agent host over standard input and output."""
+
+from mcp.server.stdio import stdio_server
+
+from permitwork.core.runtime import Runtime
+from permitwork.server.app import build_server
+
+
+async def serve_stdio(runtime: Runtime) -> None:
+    server = build_server(runtime)
+    runtime.worker.watch()
+    try:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+    finally:
+        await runtime.close()

@@ -1,0 +1,1 @@
+"""One package for each system of record. None imports another."""

@@ -1,0 +1,21 @@
+"""IBM Maximo, through its JSON API."""
+
+from permitwork.core.system import Connector, Services, System
+from permitwork.systems.maximo.settings import MaximoSettings
+from permitwork.systems.maximo.tools import RESOURCES, TOOLS
+
+
+def _connect(settings: MaximoSettings, services: Services) -> Connector:
+    from permitwork.systems.maximo.connector import Maximo
+
+    return Maximo(settings, services)
+
+
+SYSTEM = System(
+    name="maximo",
+    settings=MaximoSettings,
+    credentials=lambda settings: (settings.address, settings.api_key.get_secret_value()),
+    connect=_connect,
+    tools=TOOLS,
+    resources=RESOURCES,
+)

@@ -1,0 +1,1 @@
+"""The wire: Maximo's routes, links, envelopes and errors."""

@@ -1,0 +1,69 @@
+"""Maximo as the core sees it."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import tzinfo
+
+from permitwork.core.plans.steps import Reply, Step
+from permitwork.core.records.record import Record
+from permitwork.core.records.shapes import ChildPath, Field, Shape
+from permitwork.core.records.values import Value
+from permitwork.core.system import Connector, Dispatch, Page, Services, Wanted
+from permitwork.store.rows import WorkingSet
+from permitwork.systems.maximo.api.client import Client
+from permitwork.systems.maximo.api.links import rest_id
+from permitwork.systems.maximo.metadata.dictionary import Dictionary
+from permitwork.systems.maximo.query.lookalikes import lookalikes
+from permitwork.systems.maximo.query.reader import Reader
+from permitwork.systems.maximo.query.running import QueryRun
+from permitwork.systems.maximo.query.selection import Selection
+from permitwork.systems.maximo.settings import MaximoSettings
+from permitwork.systems.maximo.writes import sender
+from permitwork.systems.maximo.writes.guards import GUARDS
+
+
+class Maximo(Connector):
+    guards = GUARDS
+
+    def __init__(self, maximo: MaximoSettings, services: Services) -> None:
+        super().__init__(services)
+        self.client = Client(maximo, self.settings)
+        self.dictionary = Dictionary(self.client, services.cache, self.policy, self.connection.fingerprint)
+        self.reader = Reader(self.client, self.policy, self.settings.max_scan_rows)
+
+    async def shape(self, subject: str, children: Iterable[ChildPath] = ()) -> Shape:
+        return await self.dictionary.shape(subject, children)
+
+    async def zone(self) -> tzinfo:
+        return await self.dictionary.zone()
+
+    async def allowed_values(self, subject: str, field: Field) -> Collection[Value] | None:
+        choices = await self.dictionary.choices(subject, field.name)
+        return None if choices is None else [choice["value"] for choice in choices]
+
+    def ref_of(self, text: str) -> str:
+        return rest_id(text)
+
+    async def page(self, working_set: WorkingSet, seen: Mapping[str, str | None]) -> Page:
+        return await self._run(working_set).page(seen)
+
+    async def matching(self, working_set: WorkingSet, where: str | None, wanted: Wanted, limit: int) -> list[Record]:
+        return await self._run(working_set).matching(where, wanted, limit)
+
+    async def read(self, subject: str, refs: Collection[str], wanted: Wanted) -> dict[str, Record]:
+        return await self.reader.by_refs(await Selection.of(self.dictionary, subject, wanted), refs)
+
+    async def lookalikes(self, subject: str, creates: Sequence[Step]) -> list[Record] | None:
+        wanted = Wanted({name for step in creates for name in step.fields})
+        return await lookalikes(self.reader, await Selection.of(self.dictionary, subject, wanted), self.policy, creates)
+
+    def batches(self, dispatches: Sequence[Dispatch]) -> list[list[Dispatch]]:
+        return sender.batches(dispatches)
+
+    async def send(self, batch: Sequence[Dispatch]) -> list[Reply]:
+        return await sender.send(self.client, batch)
+
+    async def close(self) -> None:
+        await self.client.close()
+
+    def _run(self, working_set: WorkingSet) -> QueryRun:
+        return QueryRun(working_set, self.dictionary, self.reader, self.policy, self.settings)

@@ -1,0 +1,1 @@
+"""What a Maximo says about its structures, fetched on first use."""

@@ -1,0 +1,162 @@
+"""Fetches and caches metadata, one structure at a time, as it is needed."""
+
+import asyncio
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+from typing import Any
+from urllib.parse import unquote
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from permitwork.core.errors import Failure, UnknownName
+from permitwork.core.metadata import MetadataCache
+from permitwork.core.policy import Policy
+from permitwork.core.records.shapes import ChildPath, Shape
+from permitwork.store.rows import Json
+from permitwork.systems.maximo.api.client import Client
+from permitwork.systems.maximo.api.links import id_in
+from permitwork.systems.maximo.api.replies import MaximoError, unexpected
+from permitwork.systems.maximo.metadata.schemas import fill, shape_of
+
+_LONGEST_LIST = 200
+_HOUR = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Structure:
+    name: str
+    description: str
+
+
+class Dictionary:
+    def __init__(self, client: Client, cache: MetadataCache, policy: Policy, user: str) -> None:
+        """`user` tells apart what differs from one credential to the next."""
+        self._client = client
+        self._cache = cache
+        self._policy = policy
+        self._user = user
+
+    async def shape(self, structure: str, children: Iterable[ChildPath] = ()) -> Shape:
+        self._policy.check_structure(structure)
+        try:
+            root = await self._cache.get(
+                f"schema {structure}",
+                lambda: self._schema(structure, {"oslc.select": "*"}),
+                lambda schema: shape_of(schema, self._policy),
+            )
+        except MaximoError as error:
+            if error.code != "unknown_structure":
+                raise
+            raise await self._unknown_structure(structure, error) from None
+        await asyncio.gather(*(self._fill_in(structure, root, path) for path in children))
+        return root
+
+    async def _schema(self, path: str, params: dict[str, str]) -> Json:
+        schema = await self._client.get(f"jsonschemas/{path.lower()}", params)
+        if not isinstance(schema, dict) or not schema.get("properties"):
+            raise unexpected("a schema")
+        return schema
+
+    async def _fill_in(self, structure: str, parent: Shape, path: ChildPath) -> None:
+        address = structure
+        for name in path:
+            key, child = parent.child_named(name)
+            address += f"/{key}"
+            if not child.fields:
+                schema = await self._child_schema(address)
+                if not child.fields:
+                    fill(child, schema, self._policy, parent)
+            parent = child
+
+    async def _child_schema(self, address: str) -> Json:
+        return await self._cache.get(f"schema {address}", lambda: self._schema(address, {}), dict)
+
+    async def _unknown_structure(self, structure: str, error: MaximoError) -> Failure:
+        known = []
+        with suppress(Failure):
+            known = [listed.name for listed in await self.structures()]
+        owner = f"{error.problem} This Maximo has no structure"
+        return UnknownName("unknown_structure", owner, structure, known, "search with maximo://os/search/{words}")
+
+    async def related(self, structure: str, relations: Sequence[str]) -> Shape | None:
+        """The object at the end of a chain of relationships. Maximo describes it in the schema of a query."""
+
+        async def fetch() -> Json:
+            select = "".join(f"rel.{name}{{" for name in relations) + "*" + "}" * len(relations)
+            params = {"oslc.select": select, "addschema": "1", "oslc.pageSize": "1"}
+            try:
+                found: Json = (await self._client.list(f"os/{structure.lower()}", params)).schema or {}
+            except MaximoError as error:
+                if error.reason != "BMXAA4187E":
+                    raise
+                return {}
+            for name in relations:
+                found = (found.get("items") or found).get("properties", {}).get(name) or {}
+            return found
+
+        def build(found: Json) -> Shape | None:
+            if not (described := found.get("items") or {}).get("properties"):
+                return None
+            shape = shape_of(described, self._policy, found.get("objectName") or relations[-1].upper())
+            shape.relation, shape.children = relations[-1], {}
+            return shape
+
+        shape = await self._cache.get(f"related {structure} {'.'.join(relations)}", fetch, build)
+        if shape:
+            self._policy.check_related_object(shape.object)
+        return shape
+
+    async def structures(self) -> list[Structure]:
+        def build(document: Any) -> list[Structure]:
+            entries = document.get("member", []) if isinstance(document, dict) else document
+            listed = (
+                Structure((entry.get("osName") or id_in(entry["href"])).upper(), _description(entry))
+                for entry in entries
+            )
+            return [structure for structure in listed if self._policy.allows_structure(structure.name)]
+
+        return await self._cache.get("structures", lambda: self._client.get("apimeta"), build)
+
+    async def saved_queries(self, structure: str) -> dict[str, list[str]]:
+        """Each one's name, with the parameters that its link shows."""
+
+        def build(detail: Json) -> dict[str, list[str]]:
+            queries = (detail.get("queryCapability") or [])[1:]  # The first is the unfiltered collection.
+            return {query["name"]: re.findall(r"sqp:(\w+)=", unquote(query.get("href", ""))) for query in queries}
+
+        path = f"apimeta/{structure.lower()}"
+        return await self._cache.get(f"{path} {self._user}", lambda: self._client.get(path), build, _HOUR)
+
+    async def choices(self, structure: str, field: str) -> list[Json] | None:
+        """The values of a field's domain. None for a lookup in another table, or a list too long to hold."""
+
+        async def fetch() -> list[Json]:
+            size = min(_LONGEST_LIST, self._client.largest_page)
+            params = {"oslc.select": "value,maxvalue,description", "oslc.pageSize": str(size)}
+            found = await self._client.list(f"os/{structure.lower()}/zombie/getlist~{field}", params)
+            is_domain = found.members and all("value" in member for member in found.members)
+            return found.members if is_domain and not found.has_next else []
+
+        return await self._cache.get(f"list {structure} {field}", fetch, list, _HOUR) or None
+
+    async def user(self) -> Json:
+        async def fetch() -> Json:
+            profile = await self._client.get("whoami")
+            if not isinstance(profile, dict):
+                raise unexpected("a user's profile")
+            return {name.lower(): value for name, value in profile.items() if value and isinstance(value, str)}
+
+        return await self._cache.get(f"whoami {self._user}", fetch, dict, _HOUR)
+
+    async def zone(self) -> tzinfo:
+        profile = await self.user()
+        for name in filter(None, map(profile.get, ("timezone", "systimezone"))):
+            with suppress(ZoneInfoNotFoundError, ValueError):
+                return ZoneInfo(name)
+        return UTC
+
+
+def _description(entry: Json) -> str:
+    return str(entry.get("description") or entry.get("title") or "")

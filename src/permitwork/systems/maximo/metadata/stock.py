@@ -1,0 +1,51 @@
+"""Facts about stock Maximo that its schemas do not state."""
+
+# Set by Maximo in every object that has them.
+READ_ONLY = frozenset(
+    (
+        *("changeby", "changedate", "createby", "createdate", "modifyby", "modifydate", "statusdate", "historyflag"),
+        *("estlabhrs", "estlabcost", "estmatcost", "esttoolcost", "estservcost", "esttotalcost"),
+        *("actlabhrs", "actlabcost", "actmatcost", "acttoolcost", "actservcost", "acttotalcost"),
+        *("totalcost", "ytdcost", "totdowntime", "haschildren", "hasld"),
+    )
+)
+
+# Business rules change these along with the field that was written.
+AFFECTS = {
+    "assetnum": ("location", "glaccount", "failurecode"),
+    "location": ("assetnum", "glaccount", "failurecode"),
+    "schedstart": ("schedfinish", "estdur"),
+    "schedfinish": ("schedstart", "estdur"),
+    "estdur": ("schedfinish",),
+    "targstartdate": ("targcompdate",),
+}
+
+# A child row has these from its parent, though they are not always the parent's key.
+SCOPE_FIELDS = frozenset(("siteid", "orgid"))
+
+CREDENTIAL_TYPES = frozenset(("CRYPTO", "CRYPTOX"))
+_CREDENTIAL_ENDINGS = ("password", "passwordinput", "passwordcheck", "passwordold", "secret", "token", "apikey")
+_CREDENTIAL_NAMES = frozenset(("encryptedvalue", "encryptvalue", "pwhintanswer", "certificate", "encodekey"))
+
+# Whoever can write these can give themselves any right, or run code on the server.
+PROTECTED_OBJECTS = frozenset(
+    (
+        *(
+            "MAXUSER",
+            "MAXGROUP",
+            "GROUPUSER",
+            "GRPREASSIGNAUTH",
+            "MAXUSRDBAUTHINFO",
+            "MAXUSERSTATUS",
+            "PASSWORDHISTORY",
+        ),
+        *("APPLICATIONAUTH", "SITEAUTH", "LOCAUTH", "GLAUTH", "LABORAUTH", "SECURITYRESTRICT", "SIGOPTION"),
+        *("APIKEYTOKEN", "MAXOAUTHCLIENT", "MAXTOKEN", "MAXPROP", "MAXPROPVALUE", "MAXPROPINSTANCE"),
+        *("MAXENDPOINT", "MAXENDPOINTDTL", "MAXINTOBJECT", "MAXINTOBJDETAIL"),
+        *("AUTOSCRIPT", "AUTOSCRIPTVARS", "SCRIPTLAUNCHPOINT", "LAUNCHPOINTVARS"),
+    )
+)
+
+
+def holds_credential(name: str, sub_type: str) -> bool:
+    return sub_type in CREDENTIAL_TYPES or name in _CREDENTIAL_NAMES or name.endswith(_CREDENTIAL_ENDINGS)

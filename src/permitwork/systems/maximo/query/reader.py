@@ -1,0 +1,128 @@
+"""Fetches records: all that meet some criteria, or the ones with given ids."""
+
+import asyncio
+from collections.abc import Collection, Mapping, Sequence
+from datetime import UTC
+
+from permitwork.core.errors import Failure
+from permitwork.core.filters.tree import Condition, Op, all_of
+from permitwork.core.policy import Policy
+from permitwork.core.records.record import Record
+from permitwork.core.records.shapes import Shape
+from permitwork.core.records.values import Kind, Value, parse
+from permitwork.systems.maximo.api.client import Client
+from permitwork.systems.maximo.api.links import key_values
+from permitwork.systems.maximo.api.replies import MaximoError, unexpected
+from permitwork.systems.maximo.query.criteria import Criteria
+from permitwork.systems.maximo.query.members import records_of
+from permitwork.systems.maximo.query.paging import Pager
+from permitwork.systems.maximo.query.selection import Selection
+from permitwork.systems.maximo.query.where import Clause, Remote, as_params, is_plain
+
+_IDS_AT_ONCE = 200
+
+
+class TooManyRows(Failure):
+    def __init__(self, count: int, limit: int) -> None:
+        problem = f"Maximo cannot apply this filter itself, and {count:,} rows would have to be read (limit {limit:,})"
+        remedy = "add a plain condition, such as a site, status or date range, or raise MCP_MAX_SCAN_ROWS"
+        super().__init__("too_many_rows", problem, remedy)
+
+
+class Reader:
+    def __init__(self, client: Client, policy: Policy, scan_limit: int) -> None:
+        self._client = client
+        self._policy = policy
+        self._scan_limit = scan_limit
+
+    def pager(
+        self,
+        selection: Selection,
+        clause: Clause,
+        params: Mapping[str, str],
+        ordering: Sequence[tuple[str, bool]] = (),
+        seen: Mapping[str, str | None] | None = None,
+    ) -> Pager:
+        shape = selection.shape
+        by_key = {name: False for name in shape.keys if name in shape.fields and name not in dict(ordering)}
+        order = ",".join(f"{'-' if down else '+'}{name}" for name, down in (dict(ordering) | by_key).items())
+        params = {**params, **selection.as_params(), **as_params(clause), **({"oslc.orderBy": order} if order else {})}
+        return Pager(self._client, _path(selection), params, seen)
+
+    async def count(self, selection: Selection, clause: Clause, params: Mapping[str, str]) -> int:
+        reply = await self._client.get(_path(selection), {**params, **as_params(clause), "count": "1"})
+        if not isinstance(reply, dict) or not isinstance(total := reply.get("totalCount"), int):
+            raise unexpected("a count")
+        return total
+
+    async def scan(
+        self, criteria: Criteria, remote: Remote, params: Mapping[str, str], limit: int | None = None
+    ) -> list[Record]:
+        """Every matching record. Refuses as soon as it learns that more than `limit` rows would have to be read."""
+        limit = limit or self._scan_limit
+        pagers = [self.pager(criteria.selection, clause, params) for clause in remote.clauses]
+        found: list[list[Record]] = [[] for _ in pagers]
+        read = 0
+        while unfinished := [index for index, pager in enumerate(pagers) if not pager.exhausted]:
+            pages = await asyncio.gather(*(pagers[index].take_page() for index in unfinished))
+            read += sum(map(len, pages))
+            if (count := max(read, sum(pager.total or 0 for pager in pagers))) > limit:
+                raise TooManyRows(count, limit)
+            for index, members in zip(unfinished, pages, strict=True):
+                records = records_of(members, criteria.selection, self._policy)
+                found[index] += records if remote.exact else criteria.narrow(records)
+        return list({record.ref: record for records in found for record in records}.values())
+
+    async def by_refs(
+        self, selection: Selection, refs: Collection[str], params: Mapping[str, str] | None = None
+    ) -> dict[str, Record]:
+        """Asks for many at once by the keys within their ids, and for any that this misses one by one."""
+        keyed = [keys for ref in refs if (keys := _keys_in(ref, selection.shape))] if len(refs) > 1 else []
+        chunks = (keyed[start : start + _IDS_AT_ONCE] for start in range(0, len(keyed), _IDS_AT_ONCE))
+        batches = await asyncio.gather(*(self._with_keys(selection, chunk, params or {}) for chunk in chunks))
+        found = {record.ref: record for batch in batches for record in batch}
+        missing = [ref for ref in dict.fromkeys(refs) if ref not in found]
+        singles = await asyncio.gather(*(self._one(selection, ref, params or {}) for ref in missing))
+        found |= {ref: record for ref, record in zip(missing, singles, strict=True) if record}
+        return {ref: found[ref] for ref in refs if ref in found}
+
+    async def _with_keys(
+        self, selection: Selection, keyed: list[dict[str, Value]], params: Mapping[str, str]
+    ) -> list[Record]:
+        shared = [name for name in keyed[0] if all(name in keys for keys in keyed)]
+        lists = [Condition(name, Op.IN, tuple(dict.fromkeys(keys[name] for keys in keyed))) for name in shared]
+        criteria = Criteria(selection, self._policy, all_of(*lists), fields=selection.shape.fields)
+        try:
+            return await self.scan(criteria, criteria.remote(case_is_known=True), params, limit=20 * _IDS_AT_ONCE)
+        except TooManyRows:
+            return []
+
+    async def _one(self, selection: Selection, ref: str, params: Mapping[str, str]) -> Record | None:
+        try:
+            member = await self._client.get(f"{_path(selection)}/{ref}", {**params, **selection.as_params()})
+        except MaximoError as error:
+            if error.code != "record_not_found":
+                raise
+            return None
+        if not isinstance(member, dict):
+            raise unexpected("a record")
+        return next(iter(records_of([member], selection, self._policy)), None)
+
+
+def _path(selection: Selection) -> str:
+    return f"os/{selection.structure.lower()}"
+
+
+def _keys_in(ref: str, shape: Shape) -> dict[str, Value]:
+    """Empty unless the id holds keys that a where clause can carry."""
+    parts = key_values(ref)
+    if parts is None or len(parts) != len(shape.keys):
+        return {}
+    keys: dict[str, Value] = {}
+    for name, text in zip(sorted(shape.keys), parts, strict=True):
+        known = shape.fields.get(name)
+        if text is not None and known and (known.kind.is_text or (known.kind is Kind.INTEGER and text.isdecimal())):
+            if not is_plain(text):
+                return {}
+            keys[name] = parse(known.kind, text, UTC)
+    return keys

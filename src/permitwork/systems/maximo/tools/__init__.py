@@ -1,0 +1,18 @@
+"""Maximo's tools, in the order in which they are listed."""
+
+from permitwork.core.plans.tools import PLAN_TOOLS
+from permitwork.core.working_sets.tools import WORKING_SET_TOOLS
+from permitwork.systems.maximo.tools.audit import maximo_get_audit_logs
+from permitwork.systems.maximo.tools.metadata import RESOURCES, maximo_get_metadata
+from permitwork.systems.maximo.tools.records import os_query_builder, ws_init_new_record
+
+TOOLS = (
+    maximo_get_metadata,
+    os_query_builder,
+    ws_init_new_record,
+    *WORKING_SET_TOOLS,
+    *PLAN_TOOLS,
+    maximo_get_audit_logs,
+)
+
+__all__ = ["RESOURCES", "TOOLS"]

@@ -1,0 +1,1 @@
+"""Turns approved steps into requests, and Maximo's answers into replies."""

@@ -1,0 +1,78 @@
+import os
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.agent import connected
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+CAPTURES = Path(__file__).parents[2] / "shared" / "captures"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs everything, so a skip there is a fault."""
+    report = yield
+    if report.skipped and os.environ.get("FAIL_ON_SKIP"):
+        report.outcome, report.longrepr = "failed", f"skipped although FAIL_ON_SKIP is set: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def captures():
+    if not CAPTURES.is_dir():
+        pytest.skip("the captured vendor replies are not in ../shared/captures")
+    return CAPTURES
+
+
+@pytest.fixture(scope="session")
+def running_maximo():
+    from permitwork.sandbox.maximo import MaximoSandbox
+
+    with MaximoSandbox() as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def maximo(running_maximo):
+    running_maximo.reset()
+    return running_maximo
+
+
+@pytest.fixture
+def environment(maximo, tmp_path):
+    return {
+        "MAXIMO_URL": maximo.url,
+        "MAXIMO_API_KEY": maximo.api_key,
+        "MCP_DATA_BASE_DIR": str(tmp_path),
+        "MCP_APPROVAL_WAIT": "0",
+    }
+
+
+@pytest.fixture
+async def connect(environment, tmp_path, anyio_backend):
+    """Starts a server and its client. Keywords in capitals are settings; `policy` is the text of a policy file."""
+    async with AsyncExitStack() as stack:
+
+        async def start(answer="accept", *, mode="legacy", stdio=False, policy=None, **variables):
+            if policy is not None:
+                (tmp_path / "policy.toml").write_text(policy)
+                variables["MCP_POLICY_FILE"] = str(tmp_path / "policy.toml")
+            return await stack.enter_async_context(connected(environment | variables, answer, mode=mode, stdio=stdio))
+
+        yield start
+
+
+@pytest.fixture
+async def agent(connect):
+    """An agent whose person accepts every plan."""
+    return await connect()
