@@ -55,6 +55,7 @@ def environment(maximo, tmp_path):
         "MAXIMO_API_KEY": maximo.api_key,
         "MCP_DATA_BASE_DIR": str(tmp_path),
         "MCP_APPROVAL_WAIT": "0",
+        "MCP_RECONCILE_ON_STARTUP": "false",
     }
 
 

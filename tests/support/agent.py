@@ -106,7 +106,7 @@ async def connected(environment, answer="accept", *, mode="legacy", stdio=False)
             yield Agent(client, approver, None)
         return
     runtime = Runtime(Sources(environment), installed_systems())
-    runtime.worker.watch()
+    runtime.start()
     try:
         async with Client(build_server(runtime), mode=mode, elicitation_callback=approver) as client:
             yield Agent(client, approver, runtime)

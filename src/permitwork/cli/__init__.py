@@ -1,21 +1,46 @@
 """The `permitwork` command. Commands parse, call and print; they import MCP and the store only when they need them."""
 
+import importlib
+import pkgutil
+
 import click
 
-from permitwork.cli.approvals import approve, plans, reject
-from permitwork.cli.demo import demo
-from permitwork.cli.options import Invocation, Main, with_settings
-from permitwork.cli.sandboxes import sandbox
-from permitwork.cli.serving import call, mcp, serve, tools
+from permitwork.cli import commands
+from permitwork.cli.options import Invocation, with_settings
 
 
-@click.group(cls=Main, invoke_without_command=True, commands=[mcp, demo, tools, call, plans, approve, reject, sandbox])
+class _Commands(click.Group):
+    """Each module in `commands` defines the command of its name, and is imported only when that is wanted."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name.rstrip("_").replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for module, name in zip(pkgutil.iter_modules(commands.__path__), self.list_commands(ctx), strict=True):
+            if name == cmd_name:
+                command: click.Command = importlib.import_module(f"{commands.__name__}.{module.name}").command
+                return command
+        return None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # In `--sandbox call TOOL` and `call --sandbox TOOL`, what follows the flag is not the name of a sandbox.
+        names = self.list_commands(ctx)
+        spelt = [
+            "--sandbox=maximo" if argument == "--sandbox" and (after in names or "_" in after) else argument
+            for argument, after in zip(args, [*args[1:], ""], strict=False)
+        ]
+        return super().parse_args(ctx, spelt)
+
+
+@click.group(cls=_Commands, invoke_without_command=True)
 @click.version_option(package_name="permitwork")
 @with_settings
 def main(invocation: Invocation) -> None:
     """Lets AI agents change systems of record, with a person approving each exact diff.
 
-    With no command, serves MCP on standard input and output. The options may also follow a command.
+    With no command, serves MCP. The options may also follow a command.
     """
     if click.get_current_context().invoked_subcommand is None:
+        from permitwork.cli.commands.mcp import serve
+
         serve(invocation)

@@ -1,7 +1,6 @@
 """Gives commands the flags that the settings declare, and turns failures into messages."""
 
 import functools
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -11,8 +10,8 @@ import click
 
 from permitwork.cli.sandboxes import SANDBOXES
 from permitwork.core.errors import Failure
-from permitwork.core.runtime import Runtime, open_store
-from permitwork.core.settings import Flag, Settings, SettingsGroup, Sources, variables_of
+from permitwork.core.runtime import Runtime, open_store, settings_groups
+from permitwork.core.settings import Flag, Settings, Sources, variables_of
 from permitwork.core.system import installed_systems
 from permitwork.store.errors import StoreError
 
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
     from permitwork.store.database import Store
 
 SYSTEMS = installed_systems()
-SETTINGS_GROUPS: list[type[SettingsGroup]] = [Settings, *(system.settings for system in SYSTEMS)]
+SETTINGS_GROUPS = settings_groups(SYSTEMS)
 
 
 @dataclass
@@ -30,10 +29,13 @@ class Invocation:
     flags: dict[str, str] = field(default_factory=dict)  # By the name of the setting's variable.
     sandbox: str | None = None
 
-    def settings(self) -> Settings:
+    def sources(self) -> Sources:
         sources = Sources.of_process(self.flags)
         sources.check_dotenv(SETTINGS_GROUPS)
-        return sources.load(Settings)
+        return sources
+
+    def settings(self) -> Settings:
+        return self.sources().load(Settings)
 
     def store(self) -> "Store":
         return open_store(self.settings())
@@ -53,7 +55,6 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
         try:
             command(click.get_current_context().ensure_object(Invocation), **arguments)
         except (Failure, StoreError) as failure:
@@ -102,13 +103,3 @@ def _remember_sandbox(context: click.Context, _: click.Parameter, system: str | 
         if system not in SANDBOXES:
             raise click.BadParameter(f"there is no sandbox {system!r}; choose from {', '.join(SANDBOXES)}")
         context.ensure_object(Invocation).sandbox = system
-
-
-class Main(click.Group):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # In `--sandbox call TOOL` and `call --sandbox TOOL`, what follows the flag is not the name of a sandbox.
-        spelt = [
-            "--sandbox=maximo" if argument == "--sandbox" and (after in self.commands or "_" in after) else argument
-            for argument, after in zip(args, [*args[1:], ""], strict=False)
-        ]
-        return super().parse_args(ctx, spelt)

@@ -1,9 +1,10 @@
 """One tool call: who makes it, and how to reach the person behind it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from permitwork.core.plans.steps import Question
 from permitwork.core.settings import Settings
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 class Decision(NamedTuple):
     approved: bool
     reason: str | None = None
+    answers: Mapping[str, str] = {}  # To the system's questions, by their ids.
 
 
 class CannotAsk(Exception):
@@ -27,7 +29,11 @@ class Interruption(Exception):
 class Person(Protocol):
     """A channel to the person that the model does not control."""
 
-    async def decide(self, topic: str, question: str) -> Decision | None:
+    @property
+    def answered_topic(self) -> str | None:
+        """Set when this call is the host's repeat of one that was interrupted to ask."""
+
+    async def decide(self, topic: str, message: str, questions: Sequence[Question] = ()) -> Decision | None:
         """None if they put it off. An answer counts only for the same `topic`."""
 
 

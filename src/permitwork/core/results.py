@@ -21,12 +21,22 @@ class Table:
 
 
 @dataclass(slots=True)
+class File:
+    """Travels in the protocol beside the text: an image as an image, anything else as an embedded resource."""
+
+    name: str
+    media_type: str
+    content: bytes
+
+
+@dataclass(slots=True)
 class Result:
     facts: dict[str, Any]
     tables: list[Table] = field(default_factory=list)
     is_error: bool = False
     lean: bool = True
     rows: list[dict[str, Any]] | None = None  # The JSON form of the tables, where that nests.
+    files: list[File] = field(default_factory=list)
 
     def as_text(self) -> str:
         if not self.lean:

@@ -1,10 +1,12 @@
 """Puts a process together from its settings: systems, tools, store and connectors."""
 
+import asyncio
 import getpass
 import logging
 import secrets
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -12,11 +14,12 @@ from pydantic import ValidationError
 
 from permitwork.core.call import Call, Interruption
 from permitwork.core.errors import Failure, UnknownName, list_problems
+from permitwork.core.features import CORE_BACKGROUND, CORE_SETTINGS, CORE_TOOLS
 from permitwork.core.metadata import MetadataCache, fetched_since
 from permitwork.core.plans.worker import Worker
 from permitwork.core.policy import Policy, load_policy
 from permitwork.core.results import Result
-from permitwork.core.settings import Settings, Sources
+from permitwork.core.settings import Settings, SettingsGroup, Sources
 from permitwork.core.system import Connection, Connector, Services, System
 from permitwork.core.tools.definition import Tool
 from permitwork.core.tools.selection import select_tools
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_QUIET_START_SECONDS = 0.5  # The host is waiting for the tool list.
+
 
 class ApprovalPages(Protocol):
     async def link(self, plan_id: str) -> str | None:
@@ -34,6 +39,8 @@ class ApprovalPages(Protocol):
 
     async def open(self, plan_id: str) -> bool:
         """Shows the plan in the person's browser, signed in. False where there is no browser."""
+
+    async def close(self) -> None: ...
 
 
 def local_user() -> str:
@@ -49,33 +56,38 @@ def open_store(settings: Settings) -> "Store":
 class Runtime:
     def __init__(self, sources: Sources, installed: Sequence[System], sandbox: str | None = None) -> None:
         """With `sandbox`, only that system is served, under an identity that does not depend on its port."""
+        self._sources = sources
+        self.load = sources.load
         self.settings = sources.load(Settings)
         self.policy = _checked_policy(sources, self.settings, installed)
-        self.systems = {
-            system.name: system
-            for system in installed
-            if sources.mentions(system.settings)
-            and sandbox in (None, system.name)
-            and (self.policy.systems is None or system.name in self.policy.systems)
-        }
-        if not self.systems:
-            remedy = "set MAXIMO_URL and MAXIMO_API_KEY, or try --sandbox"
-            raise Failure("not_configured", "no system is both configured and allowed by policy", remedy)
-        self._system_settings = {name: sources.load(system.settings) for name, system in self.systems.items()}
+        self.systems = {system.name: system for system in _served(sources, installed, sandbox, self.policy)}
+        for group in settings_groups(list(self.systems.values())):
+            sources.load(group)  # A bad setting stops the start, rather than a later call.
         self.connections = {name: self._connection(name, sandbox is not None) for name in self.systems}
-        self.tools = select_tools((tool for system in self.systems.values() for tool in system.tools), self.settings)
-        self.resources = [
-            resource
-            for system in self.systems.values()
-            for resource in system.resources
-            if resource.tool.name in self.tools
-        ]
         self.worker = Worker(self)
         self.pages: ApprovalPages | None = None
         self._connectors: dict[str, Connector] = {}
+        self._background: list[asyncio.Task[None]] = []
+        offered = [*(tool for system in self.systems.values() for tool in system.tools), *CORE_TOOLS]
+        self.tools = select_tools((tool for tool in offered if tool.toolset.offered(self)), self.settings)
+        self.resources = [resource for system in self.systems.values() for resource in system.resources]
+        self.prompts = {prompt.name: prompt for system in self.systems.values() for prompt in system.prompts}
+
+    def start(self) -> None:
+        """Starts the work that a serving process does between calls."""
+        self.worker.watch()
+        jobs = [*CORE_BACKGROUND, *(job for system in self.systems.values() for job in system.background)]
+        self._background = [asyncio.create_task(self._run_in_background(job)) for job in jobs]
+
+    async def _run_in_background(self, job: Callable[["Runtime"], Awaitable[None]]) -> None:
+        await asyncio.sleep(_QUIET_START_SECONDS)
+        try:
+            await job(self)
+        except Exception:
+            log.exception("the background job %s stopped", job.__name__)
 
     def _connection(self, system: str, sandboxed: bool) -> Connection:
-        address, secret = self.systems[system].credentials(self._system_settings[system])
+        address, secret = self.systems[system].credentials(self.load(self.systems[system].settings))
         if sandboxed:
             return Connection(system, "sandbox", "built-in sandbox", secret)
         return Connection(system, "default", address, secret)
@@ -87,8 +99,9 @@ class Runtime:
     def connector(self, system: str) -> Connector:
         if system not in self._connectors:
             connection = self.connections[system]
-            services = Services(connection, self.settings, self.policy, MetadataCache(self.store, connection.key))
-            self._connectors[system] = self.systems[system].connect(self._system_settings[system], services)
+            cache = MetadataCache(self.store, connection.key)
+            services = Services(connection, self.settings, self.policy, cache, self._sources)
+            self._connectors[system] = self.systems[system].connect(self.load(self.systems[system].settings), services)
         return self._connectors[system]
 
     def holds(self, connection_key: str) -> Connection | None:
@@ -101,18 +114,8 @@ class Runtime:
         raise Failure("wrong_connection", f"this work belongs to another connection ({connection_key})", remedy)
 
     async def call(self, call: Call, name: str, arguments: Mapping[str, Any]) -> Result:
-        """Raises nothing but a Failure that is safe to show, or an Interruption."""
-        try:
+        with safe_failures(name):
             return await self._call(call, self._tool(name), arguments)
-        except (Failure, Interruption):
-            raise
-        except StoreError as error:
-            raise Failure("store_unavailable", str(error), "check MCP_DATA_BASE_DIR and its disk") from None
-        except Exception as error:
-            incident = secrets.token_hex(4)
-            log.exception("%s failed (incident %s)", name, incident)
-            remedy = f"staged work is kept; the server's log has incident {incident}"
-            raise Failure("internal_error", f"{name} met an unexpected {type(error).__name__}", remedy) from None
 
     def _tool(self, name: str) -> Tool:
         if name not in self.tools:
@@ -135,15 +138,48 @@ class Runtime:
 
     async def close(self) -> None:
         """Lets running commits finish first."""
-        await self.worker.stop()
+        for task in self._background:
+            task.cancel()
+        await asyncio.gather(*self._background, self.worker.stop(), return_exceptions=True)
+        if self.pages:
+            await self.pages.close()
         for connector in self._connectors.values():
             await connector.close()
         if "store" in vars(self):
             self.store.close()
 
 
+@contextmanager
+def safe_failures(activity: str) -> Iterator[None]:
+    """Lets out nothing but an Interruption, or a Failure that is safe to show."""
+    try:
+        yield
+    except (Failure, Interruption):
+        raise
+    except StoreError as error:
+        raise Failure("store_unavailable", str(error), "check MCP_DATA_BASE_DIR and its disk") from None
+    except Exception as error:
+        incident = secrets.token_hex(4)
+        log.exception("%s failed (incident %s)", activity, incident)
+        remedy = f"staged work is kept; the server's log has incident {incident}"
+        raise Failure("internal_error", f"{activity} met an unexpected {type(error).__name__}", remedy) from None
+
+
+def settings_groups(systems: Sequence[System]) -> list[type[SettingsGroup]]:
+    return [Settings, *CORE_SETTINGS, *(group for one in systems for group in (one.settings, *one.more_settings))]
+
+
+def _served(sources: Sources, installed: Sequence[System], sandbox: str | None, policy: Policy) -> list[System]:
+    configured = [one for one in installed if sources.mentions(one.settings) and sandbox in (None, one.name)]
+    wanted = configured or [one for one in installed if one.is_fallback]
+    if served := [one for one in wanted if policy.systems is None or one.name in policy.systems]:
+        return served
+    remedy = "set MAXIMO_URL and MAXIMO_API_KEY, or try --sandbox"
+    raise Failure("not_configured", "no system is both configured and allowed by policy", remedy)
+
+
 def _checked_policy(sources: Sources, settings: Settings, installed: Sequence[System]) -> Policy:
-    sources.check_dotenv([Settings, *(system.settings for system in installed)])
+    sources.check_dotenv(settings_groups(installed))
     policy = load_policy(settings.policy_file)
     if policy.approve and sources.comes_from_dotenv("MCP_POLICY_FILE"):
         problem = ".env cannot name a policy that has approval rules"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 import platformdirs
 from dotenv import dotenv_values
@@ -26,6 +26,10 @@ class Trust(Enum):
 @dataclass(frozen=True)
 class Flag:
     name: str
+
+
+class Selects:
+    """Marks an optional setting that, when given, switches its system on. Required settings always do."""
 
 
 def setting(variable: str, description: str, *other_variables: str) -> FieldInfo:
@@ -119,6 +123,7 @@ class Sources:
 
     def __init__(self, trusted: Mapping[str, str], dotenv: Mapping[str, str | None] | None = None) -> None:
         self._trusted = {name: value for name, value in trusted.items() if value}
+        self._loaded: dict[type[SettingsGroup], Any] = {}
         self._dotenv = {name: value for name, value in (dotenv or {}).items() if value and name not in self._trusted}
 
     @classmethod
@@ -129,13 +134,15 @@ class Sources:
         return variable in self._dotenv
 
     def mentions(self, group: type[SettingsGroup]) -> bool:
-        """Whether any setting that the group cannot do without is given."""
-        required = (variables_of(field) for field in group.model_fields.values() if field.is_required())
-        return any(name in self._trusted or name in self._dotenv for names in required for name in names)
+        """Whether any setting is given that shows the wish to use this group's system."""
+        fields = (field for field in group.model_fields.values() if field.is_required() or Selects in field.metadata)
+        return any(name in self._trusted or name in self._dotenv for field in fields for name in variables_of(field))
 
     def load(self, group: type[Group]) -> Group:
         try:
-            return group.model_validate(self._dotenv | self._trusted)
+            if group not in self._loaded:
+                self._loaded[group] = group.model_validate(self._dotenv | self._trusted)
+            return cast("Group", self._loaded[group])
         except ValidationError as error:
             raise Failure("bad_setting", list_problems(error), "correct it and start again") from None
 

@@ -10,17 +10,18 @@ from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from permitwork.core.metadata import MetadataCache
-from permitwork.core.plans.steps import Reply, Step
+from permitwork.core.plans.steps import Evidence, Journal, Reply, Step
 from permitwork.core.policy import Policy
 from permitwork.core.records.record import Record
 from permitwork.core.records.shapes import ChildPath, Field, Shape
 from permitwork.core.records.values import Value
-from permitwork.core.settings import Settings, SettingsGroup
-from permitwork.core.tools.definition import Resource, Tool
+from permitwork.core.settings import Settings, SettingsGroup, Sources
+from permitwork.core.tools.definition import Prompt, Resource, Tool
 from permitwork.store.rows import Json, WorkingSet
 
 if TYPE_CHECKING:
     from permitwork.core.plans.review import Review
+    from permitwork.core.runtime import Runtime
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,12 @@ class Dispatch(NamedTuple):
     step: Step
     current: Record | None  # As read a moment ago, with the stamp to send.
     token: str  # Unique to this step of this plan.
+    answers: Mapping[str, str] = {}  # The person's, by the id of the question.
+    earlier: Sequence[Reply] = ()  # To the steps before it in its line.
+
+
+class Stale(Exception):
+    """What an action was planned on no longer holds. The message says what changed."""
 
 
 Guard = Callable[[Any, "Review"], Awaitable[None]]
@@ -82,17 +89,21 @@ class Services:
     settings: Settings
     policy: Policy
     cache: MetadataCache
+    sources: Sources
 
 
 class Connector(ABC):
     """One connection at work. Whatever it reads has passed the policy's limits."""
 
     guards: Sequence[Guard] = ()
+    plan_lifetime: float = 24 * 3600  # Seconds that a plan waits for approval.
 
     def __init__(self, services: Services) -> None:
         self.connection = services.connection
         self.settings = services.settings
         self.policy = services.policy
+        self.cache = services.cache
+        self.load = services.sources.load
 
     @abstractmethod
     async def shape(self, subject: str, children: Iterable[ChildPath] = ()) -> Shape:
@@ -134,6 +145,18 @@ class Connector(ABC):
     async def send(self, batch: Sequence[Dispatch]) -> list[Reply]:
         """One attempt, with one reply for each step."""
 
+    async def survey(self, step: Step, current: Record | None) -> Any:
+        """Just before an action is sent: JSON that `confirm` will need. May raise Stale."""
+        return None
+
+    async def confirm(self, step: Step, journal: Journal) -> Evidence | None:
+        """Looks for the effect of an action that `step.fields` do not prove. The journal may lack a reply."""
+        return None
+
+    async def reverse(self, done: Step, current: Record) -> Step | None:
+        """The action that undoes one which is not marked irreversible. `done.fields` holds what was stored."""
+        return None
+
     @abstractmethod
     async def close(self) -> None: ...
 
@@ -148,6 +171,10 @@ class System:
     connect: Callable[[Any, Services], Connector]
     tools: Sequence[Tool]
     resources: Sequence[Resource] = ()
+    prompts: Sequence[Prompt] = ()
+    more_settings: Sequence[type[SettingsGroup]] = ()  # Read with `runtime.load`.
+    background: Sequence[Callable[["Runtime"], Awaitable[None]]] = ()  # Run while the process serves.
+    is_fallback: bool = False  # Served when no system is configured.
 
 
 def installed_systems() -> list[System]:

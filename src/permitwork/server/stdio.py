@@ -8,7 +8,7 @@ from permitwork.server.app import build_server
 
 async def serve_stdio(runtime: Runtime) -> None:
     server = build_server(runtime)
-    runtime.worker.watch()
+    runtime.start()
     try:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())

@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError
 
 from permitwork.store.audit import Audit
 from permitwork.store.cache import Cache
+from permitwork.store.console_tokens import ConsoleTokens
 from permitwork.store.errors import StoreError
 from permitwork.store.migrations import bring_up_to_date
 from permitwork.store.plans import Plans, Workers
@@ -29,6 +30,7 @@ class Transaction:
         self.workers = Workers(connection)
         self.audit = Audit(connection)
         self.cache = Cache(connection)
+        self.console_tokens = ConsoleTokens(connection)
 
 
 class Store:

@@ -19,8 +19,8 @@ _ENDINGS = {PlanState.REJECTED: "reject", PlanState.EXPIRED: "expire"}
 _CLIENT_NOTE = "MCP_APPROVAL=client: the operator relies on the host's own prompt, and no person was seen to approve"
 
 
-def record_event(tx: "Transaction", plan: Plan, operation: str) -> None:
-    _append(tx, plan, [_entry(plan, operation, _about(plan))])
+def record_event(tx: "Transaction", plan: Plan, operation: str, detail: dict[str, Any] | None = None) -> None:
+    _append(tx, plan, [_entry(plan, operation, detail or _about(plan))])
 
 
 def record_end(tx: "Transaction", plan: Plan, outcomes: Sequence[Outcome]) -> None:

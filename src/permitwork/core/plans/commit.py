@@ -1,21 +1,19 @@
 """A commit call: freeze the working set into a plan, get it decided, and wait a while for the outcome."""
 
-import asyncio
-import logging
 import time
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
 
-from permitwork.core.call import Call, CannotAsk, Decision, Person
+from permitwork.core.call import Call, Decision
 from permitwork.core.errors import Failure
 from permitwork.core.plans import guards, lifecycle
-from permitwork.core.plans.desk import Desk
+from permitwork.core.plans.asking import WAITING, Advice, seek_decision, wait_while, ways_to_decide
+from permitwork.core.plans.desk import Desk, PlanView
 from permitwork.core.plans.report import report
 from permitwork.core.plans.review import Review, summarised
 from permitwork.core.plans.rules import covering_rule
 from permitwork.core.plans.steps import Step
-from permitwork.core.plans.wording import describe
-from permitwork.core.results import Result, given
+from permitwork.core.results import Result
 from permitwork.core.system import Connector
 from permitwork.core.working_sets.access import owned
 from permitwork.store.rows import Json, Plan, PlanState, WorkingSet
@@ -23,30 +21,36 @@ from permitwork.store.rows import Json, Plan, PlanState, WorkingSet
 if TYPE_CHECKING:
     from permitwork.store.database import Transaction
 
-log = logging.getLogger(__name__)
-
-_POLL_SECONDS = 0.2
-_WAIT_FOR_A_DIALOG = 5  # At least; MCP_APPROVAL_WAIT may be 0.
+_RUNNING = (PlanState.APPROVED, PlanState.RUNNING)
+_WAIT_IN_A_POLL = 5
 _WAIT_FOR_A_RUNNING_PLAN = 15  # With the usual wait for approval, still inside a host's 60-second limit.
-_LONGEST_QUESTION = 3000
-_OPERATOR_CHOICES = (
-    "where nobody has a browser or terminal, the operator can add approval rules to the policy, "
-    "or set MCP_APPROVAL=client to rely on the host's own prompt"
-)
 
 
 async def commit(call: Call, ws_id: str) -> Result:
-    plan = await _plan_for(call, ws_id)
+    return report(call, ws_id, *await follow(call, ws_id))
+
+
+async def stage_and_follow(call: Call, stage: Callable[[], Awaitable[str]]) -> tuple[str, PlanView, Advice]:
+    """For a tool that makes its own working set. When the host repeats the call with an answer, that set is reused."""
+    topic = call.person.answered_topic if call.person else None
+    ws_id = topic.split()[0] if topic else await stage()
+    return ws_id, *await follow(call, ws_id)
+
+
+async def follow(call: Call, ws_id: str) -> tuple[PlanView, Advice]:
+    """Takes the working set's plan as far as it goes within the wait."""
+    plan, desk = await _plan_for(call, ws_id), Desk(call.store)
     deadline = time.monotonic() + call.settings.approval_wait
-    advice: dict[str, Any] = {}
-    if plan.state is PlanState.AWAITING_APPROVAL:
-        asked = call.person and call.settings.approval == "ask" and await _ask_in_host(call, call.person, plan)
-        advice = await _ways_to_decide(call, plan, open_browser=not asked)
-        if not asked:
-            await _wait_while(call, plan, (PlanState.AWAITING_APPROVAL,), deadline)
-    running = (PlanState.APPROVED, PlanState.RUNNING)
-    await _wait_while(call, plan, running, max(deadline, time.monotonic() + _WAIT_FOR_A_RUNNING_PLAN))
-    return report(call, ws_id, await Desk(call.store).view(plan.id), advice)
+    while True:
+        advice: Advice = {}
+        if plan.state in WAITING:
+            advice = await seek_decision(call, ws_id, plan, deadline)
+        await wait_while(call, plan, _RUNNING, max(deadline, time.monotonic() + _WAIT_FOR_A_RUNNING_PLAN))
+        view = await desk.view(plan.id)
+        has_new_question = view.plan.state is PlanState.NEEDS_INPUT and view.plan.expires_at != plan.expires_at
+        if not has_new_question:
+            return view, advice
+        plan = view.plan
 
 
 async def status(call: Call, ws_id: str | None, plan_id: str | None, offset: int) -> Result:
@@ -58,9 +62,9 @@ async def status(call: Call, ws_id: str | None, plan_id: str | None, offset: int
         )
     desk = Desk(call.store)
     plan = await desk.plan(plan_id, call.caller)
-    await _wait_while(call, plan, (PlanState.APPROVED, PlanState.RUNNING), time.monotonic() + _WAIT_FOR_A_DIALOG)
+    await wait_while(call, plan, _RUNNING, time.monotonic() + _WAIT_IN_A_POLL)
     view = await desk.view(plan.id)
-    return report(call, ws_id or plan.ws_id, view, await _ways_to_decide(call, view.plan, open_browser=False), offset)
+    return report(call, ws_id or plan.ws_id, view, await ways_to_decide(call, view.plan, open_browser=False), offset)
 
 
 async def _plan_for(call: Call, ws_id: str) -> Plan:
@@ -105,79 +109,11 @@ async def _freeze(call: Call, connector: Connector, ws_id: str, staged: list[Jso
         working_set = owned(tx, call, ws_id)
         if working_set.plan_id or tx.working_sets.staged(working_set.id) != staged:
             return None
-        plan = lifecycle.request(tx, working_set, connector.connection, review)
+        plan = lifecycle.request(tx, working_set, connector, review)
         if rule:
             return lifecycle.decide(tx, plan.id, plan.digest, Decision(True), by=f"rule {rule.name}", how="policy")[0]
-        if call.settings.approval == "client":
+        if call.settings.approval == "client" and not any(step.needs_person for step in review.steps):
             return lifecycle.decide(tx, plan.id, plan.digest, Decision(True), by=call.caller, how="client")[0]
         return plan
 
     return await call.store.write(freeze)
-
-
-async def _ask_in_host(call: Call, person: Person, plan: Plan) -> bool:
-    """False if the host could not ask. The question stays open after the call ends, so a late answer still counts."""
-    dialogs, desk = call.runtime.worker.dialogs, Desk(call.store)
-    if plan.id not in dialogs:
-        dialogs[plan.id] = asyncio.create_task(_dialog(call, person, plan))
-        dialogs[plan.id].add_done_callback(lambda _: dialogs.pop(plan.id))
-    dialog = dialogs[plan.id]
-    deadline = time.monotonic() + max(call.settings.approval_wait, _WAIT_FOR_A_DIALOG)
-    while time.monotonic() < deadline:
-        if (await asyncio.wait([dialog], timeout=_POLL_SECONDS))[0]:
-            try:
-                dialog.result()
-            except CannotAsk as cause:
-                log.warning("the host could not ask about %s: %s", plan.id, cause)
-                return False
-            break
-        if (await desk.plan(plan.id)).state is not PlanState.AWAITING_APPROVAL:
-            break
-    return True
-
-
-async def _dialog(call: Call, person: Person, plan: Plan) -> None:
-    desk = Desk(call.store)
-    steps = (await desk.view(plan.id)).steps
-    question = describe(plan, steps)
-    if len(question) > _LONGEST_QUESTION:
-        link = await call.runtime.pages.link(plan.id) if call.runtime.pages else None
-        where = f"{link} or " if link else ""
-        question = f"{describe(plan, steps, brief=True)}\n\nEvery change: {where}`permitwork plans {plan.id}`"
-    decision = await person.decide(
-        f"{plan.id} {plan.digest}", f"{question}\n\nAccept to commit this; decline to reject it."
-    )
-    if decision:
-        with suppress(Failure):  # It was decided or withdrawn meanwhile.
-            decided = await desk.decide(plan.id, plan.digest, decision, by=call.caller, how="elicitation")
-            call.runtime.worker.start_if_due(decided)
-
-
-async def _ways_to_decide(call: Call, plan: Plan, *, open_browser: bool) -> dict[str, Any]:
-    if (await Desk(call.store).plan(plan.id)).state is not PlanState.AWAITING_APPROVAL:
-        return {}
-    pages = call.runtime.pages
-    link = await pages.link(plan.id) if pages else None
-    opened = bool(pages and link and open_browser and await pages.open(plan.id))
-    places = (
-        ["in the browser tab just opened"] if opened else ["at link (`permitwork ui` signs them in)"] if link else []
-    )
-    places.append(f"with `permitwork approve {plan.id}` at a terminal")
-    advice = f"nothing is written yet. A person decides {' or '.join(places)}, which starts the commit"
-    operator = open_browser and not opened and _OPERATOR_CHOICES
-    return given(link=link, next=f"{advice}; ws_commit_status follows it", operator=operator)
-
-
-async def _wait_while(call: Call, plan: Plan, states: tuple[PlanState, ...], deadline: float) -> None:
-    desk, worker = Desk(call.store), call.runtime.worker
-    reported = -1
-    while (plan := await desk.plan(plan.id)).state in states and time.monotonic() < deadline:
-        worker.start_if_due(plan)
-        if call.report_progress and plan.state is PlanState.RUNNING:
-            done, total = await desk.progress(plan.id)
-            if done > reported:
-                await call.report_progress(reported := done, total)
-        if plan.id in worker.commits:
-            await asyncio.wait([worker.commits[plan.id]], timeout=_POLL_SECONDS)
-        else:
-            await asyncio.sleep(_POLL_SECONDS)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from permitwork.core.call import Decision
 from permitwork.core.errors import Failure
 from permitwork.core.plans import lifecycle
-from permitwork.core.plans.outcomes import Outcome, outcomes_of
+from permitwork.core.plans.outcomes import Outcome, open_questions, outcomes_of
 from permitwork.core.plans.review import Findings
-from permitwork.core.plans.steps import Step
+from permitwork.core.plans.steps import Question, Step
 from permitwork.core.plans.worker import PRESENCE_SECONDS
 from permitwork.store.rows import Plan, PlanState, StepState
 
@@ -26,6 +26,10 @@ class PlanView:
     @property
     def steps(self) -> list[Step]:
         return [outcome.step for outcome in self.outcomes]
+
+    @property
+    def questions(self) -> list[Question]:
+        return open_questions(self.outcomes) if self.plan.state is PlanState.NEEDS_INPUT else []
 
     @property
     def findings(self) -> Findings:
@@ -56,6 +60,7 @@ class Desk:
         return total - counts.get(StepState.PENDING, 0) - counts.get(StepState.SENT, 0), total
 
     async def decide(self, plan_id: str, digest: str, decision: Decision, *, by: str, how: str) -> Plan:
+        """Approves or rejects a waiting plan; answers or stops a paused one. For secrets, see `Worker.resume`."""
         plan, taken = await self._store.write(
             lambda tx: lifecycle.decide(tx, plan_id, digest, decision, by=by, how=how)
         )
@@ -74,7 +79,7 @@ class Desk:
 
 
 def not_waiting(plan: Plan) -> Failure:
-    if plan.state is PlanState.AWAITING_APPROVAL:
+    if plan.state in (PlanState.AWAITING_APPROVAL, PlanState.NEEDS_INPUT):
         return Failure("plan_differs", f"{plan.id} is not the plan that was shown", "open it again")
     reason = f" ({plan.reason})" if plan.reason else ""
     return Failure("already_decided", f"{plan.id} is {plan.state}{reason}", "there is nothing to decide")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from permitwork.core.plans.steps import Change, Step
 from permitwork.core.records.values import Value
+from permitwork.core.results import compact_json
 
 
 class Line(NamedTuple):
@@ -30,13 +31,13 @@ def lines_of(step: Step) -> Iterator[Line]:
     yield from _lines(step, op, "")
     for name, value in step.arguments.items():
         if name not in step.fields:
-            yield Line(op, name, None, value)
+            yield Line(op, name, None, compact_json(value) if isinstance(value, dict | list) else value)
 
 
 def _lines(change: Change, op: str, prefix: str) -> Iterator[Line]:
     for name, field in change.fields.items():
         yield Line(op, prefix + name, field.before, field.after)
-    if not change.fields and change.op != "update":
+    if not change.fields and change.op != "update" and not getattr(change, "arguments", None):
         yield Line(op, prefix.rstrip("."), None, None)
     for name, rows in change.children.items():
         added = 0

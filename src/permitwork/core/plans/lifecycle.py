@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING
 from permitwork.core.audit import trail
 from permitwork.core.call import Decision
 from permitwork.core.errors import Failure, quoted
-from permitwork.core.plans.outcomes import Outcome, final_state, outcomes_of, update_working_sets
+from permitwork.core.plans.outcomes import Outcome, final_state, open_questions, outcomes_of, update_working_sets
 from permitwork.core.plans.review import Review
 from permitwork.core.plans.steps import Step
-from permitwork.core.system import Connection
-from permitwork.store.rows import Plan, PlanState, WorkingSet
+from permitwork.core.system import Connector
+from permitwork.store.rows import Plan, PlanState, StepState, WorkingSet
 
 if TYPE_CHECKING:
     from permitwork.store.database import Transaction
 
-WAIT_FOR_APPROVAL_SECONDS = 24 * 3600
 APPROVAL_LASTS_SECONDS = 10 * 60
+_QUESTION_WAITS_SECONDS = 24 * 3600
 
 
 def digest_of(connection_key: str, steps: Sequence[Step]) -> str:
@@ -28,8 +28,9 @@ def digest_of(connection_key: str, steps: Sequence[Step]) -> str:
     return hashlib.sha256(document.encode()).hexdigest()
 
 
-def request(tx: "Transaction", working_set: WorkingSet, connection: Connection, review: Review) -> Plan:
+def request(tx: "Transaction", working_set: WorkingSet, connector: Connector, review: Review) -> Plan:
     """Freezes the reviewed steps into a plan, or rejoins the open plan that asks for the same."""
+    connection = connector.connection
     digest = digest_of(connection.key, review.steps)
     open_key = f"{digest} {connection.fingerprint} {working_set.caller}"
     plan = tx.plans.with_open_key(open_key)
@@ -48,7 +49,7 @@ def request(tx: "Transaction", working_set: WorkingSet, connection: Connection, 
             review=review.findings.as_json(),
             state=PlanState.AWAITING_APPROVAL,
             created_at=now,
-            expires_at=now + WAIT_FOR_APPROVAL_SECONDS,
+            expires_at=now + connector.plan_lifetime,
             open_key=open_key,
         )
         tx.plans.add(plan, [step.as_json() for step in review.steps])
@@ -73,14 +74,19 @@ def current(tx: "Transaction", plan_id: str) -> Plan:
     plan = find(tx, plan_id)
     if is_overdue(plan):
         approved = plan.state is PlanState.APPROVED
-        reason = "no server ran it within ten minutes of its approval" if approved else "nobody decided within a day"
-        close(tx, plan, PlanState.EXPIRED, reason)
+        reason = "no server ran it within ten minutes of its approval" if approved else "nobody decided in time"
+        if plan.lease_owner:
+            _abandon(tx, plan, reason)
+        else:
+            close(tx, plan, PlanState.EXPIRED, reason)
     return plan
 
 
 def decide(tx: "Transaction", plan_id: str, digest: str, decision: Decision, *, by: str, how: str) -> tuple[Plan, bool]:
     """The plan, and whether this decision was taken. `digest` is that of the diff which the person saw."""
     plan = current(tx, plan_id)
+    if plan.state is PlanState.NEEDS_INPUT and plan.digest == digest and (decision.answers or not decision.approved):
+        return plan, _answer(tx, plan, decision, by, how)
     if plan.state is not PlanState.AWAITING_APPROVAL or plan.digest != digest:
         return plan, False
     now = time.time()
@@ -93,6 +99,47 @@ def decide(tx: "Transaction", plan_id: str, digest: str, decision: Decision, *, 
     return plan, tx.plans.change(plan, **decided) and close(tx, plan, PlanState.REJECTED, decision.reason)
 
 
+def pause(tx: "Transaction", plan: Plan) -> None:
+    tx.plans.change(plan, state=PlanState.NEEDS_INPUT, expires_at=time.time() + _QUESTION_WAITS_SECONDS)
+
+
+def _answer(tx: "Transaction", plan: Plan, decision: Decision, by: str, how: str) -> bool:
+    """Lets a paused plan go on. Secret answers are not kept: whoever holds them claims the plan in this transaction."""
+    if not decision.approved:
+        return _abandon(tx, plan, f"{by} stopped it" + (f": {decision.reason}" if decision.reason else ""))
+    outcomes = outcomes_of(tx, plan.id)
+    questions = open_questions(outcomes)
+    for question in questions:
+        answer = decision.answers.get(question.id)
+        if not answer or (question.choices and answer not in question.choices):
+            remedy = f"answer {' or '.join(question.choices)}" if question.choices else "answer it"
+            raise Failure("unanswered", f"{quoted(question.text, 200)} has no valid answer", remedy)
+    kept = {question.id: decision.answers[question.id] for question in questions if not question.secret}
+    asking = [outcome for outcome in outcomes if outcome.journal.questions]
+    for outcome in asking:
+        outcome.journal.answers |= {asked.id: kept[asked.id] for asked in outcome.journal.questions if asked.id in kept}
+        outcome.journal.questions = []
+    if not tx.plans.change(plan, state=PlanState.APPROVED, expires_at=time.time() + APPROVAL_LASTS_SECONDS):
+        return False
+    tx.plans.journal(plan.id, [outcome.as_row() for outcome in asking])
+    told = {question.text: kept.get(question.id, "(secret)") for question in questions}
+    trail.record_event(tx, plan, "answer", {"by": by, "how": how, "answers": told})
+    return True
+
+
+def _abandon(tx: "Transaction", plan: Plan, reason: str) -> bool:
+    """Ends a plan that has run in part. What it stored must leave the working set, or it would be written again."""
+    outcomes = outcomes_of(tx, plan.id)
+    for outcome in outcomes:
+        if outcome.state is StepState.PENDING:
+            outcome.conclude(StepState.FAILED, f"not applied: {reason}")
+    if not tx.plans.change(plan, reason=reason):
+        return False
+    tx.plans.journal(plan.id, [outcome.as_row() for outcome in outcomes])
+    finish(tx, plan, outcomes)
+    return True
+
+
 def release(tx: "Transaction", working_set: WorkingSet) -> None:
     """Frees a working set from its plan, so that what is staged can change."""
     if working_set.plan_id is None:
@@ -101,7 +148,7 @@ def release(tx: "Transaction", working_set: WorkingSet) -> None:
     if plan.state is PlanState.AWAITING_APPROVAL:
         close(tx, plan, PlanState.EXPIRED, "withdrawn, because the working set changed")
     if plan.state.is_open:
-        raise Failure("locked", f"{plan.id} is {plan.state}", "wait for it with ws_commit_status, then try again")
+        raise Failure("locked", f"{plan.id} is {plan.state}", "follow it with ws_commit_status, then try again")
     tx.working_sets.update(working_set.id, plan_id=None)
 
 

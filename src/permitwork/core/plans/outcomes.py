@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from permitwork.core.plans.steps import Journal, Step
+from permitwork.core.plans.steps import Journal, Question, Step
 from permitwork.core.records.text import displayed
 from permitwork.store.rows import LoadedRow, Plan, PlanState, PlanStep, StepState
 
@@ -51,6 +51,11 @@ def outcomes_of(tx: "Transaction", plan_id: str) -> list[Outcome]:
         Outcome(row.position, Step.model_validate(row.step), row.state, Journal.model_validate(row.journal))
         for row in tx.plans.steps(plan_id)
     ]
+
+
+def open_questions(outcomes: Iterable[Outcome]) -> list[Question]:
+    waiting = (outcome for outcome in outcomes if outcome.state is StepState.PENDING)
+    return list({question.id: question for outcome in waiting for question in outcome.journal.questions}.values())
 
 
 def count_records(outcomes: Iterable[Outcome]) -> Counter[StepState]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from permitwork.core.plans.comparing import Comparison, compare, differences_since_preview, has_keys, holds, show
 from permitwork.core.plans.outcomes import Outcome
-from permitwork.core.plans.steps import FieldChange, Reply, Step, Verdict
+from permitwork.core.plans.steps import Change, Evidence, FieldChange, Reply, Step, Verdict
 from permitwork.core.records.record import Record
 from permitwork.core.records.values import same
 from permitwork.core.system import Connector, Wanted
@@ -37,11 +37,37 @@ def _reply(outcome: Outcome) -> Reply:
 
 
 async def _look(connector: Connector, outcomes: Sequence[Outcome], taken: set[str]) -> None:
-    if not outcomes:
-        return
-    subject = outcomes[0].step.subject
     for outcome in outcomes:
         outcome.journal.ref = _reply(outcome).ref or outcome.journal.ref
+    evidence = await asyncio.gather(*(_evidence(connector, outcome) for outcome in outcomes))
+    for outcome, found in zip(outcomes, evidence, strict=True):
+        if found and found.seen:
+            outcome.conclude(StepState.APPLIED, found.detail)
+            outcome.journal.stored = _as_planned(outcome.step)
+        elif found:
+            _conclude_unseen(outcome, found.detail)
+        elif outcome.step.op == "action" and not outcome.step.fields:
+            _conclude_unprovable(outcome)
+    outcomes = [
+        outcome
+        for outcome, found in zip(outcomes, evidence, strict=True)
+        if found is None and (outcome.step.op != "action" or outcome.step.fields)
+    ]
+    if outcomes:
+        await _compare_records(connector, outcomes, taken)
+
+
+async def _evidence(connector: Connector, outcome: Outcome) -> Evidence | None:
+    is_open = outcome.step.op == "action" and _reply(outcome).verdict is not Verdict.CONFLICT
+    return await connector.confirm(outcome.step, outcome.journal) if is_open else None
+
+
+def _as_planned(step: Step) -> Change:
+    return Change(**{name: getattr(step, name) for name in Change.model_fields})
+
+
+async def _compare_records(connector: Connector, outcomes: Sequence[Outcome], taken: set[str]) -> None:
+    subject = outcomes[0].step.subject
     certainly_absent = await _find_created(connector, [one for one in outcomes if one.journal.ref is None], taken)
     refs = [outcome.journal.ref for outcome in outcomes if outcome.journal.ref]
     records = await connector.read(subject, refs, Wanted.for_steps(outcome.step for outcome in outcomes))
@@ -84,7 +110,7 @@ def _judge(outcome: Outcome, record: Record | None) -> None:
         if record:
             _conclude_unseen(outcome, "the record is still there")
         else:
-            journal.stored = step.narrowed_to(step)
+            journal.stored = _as_planned(step)
             outcome.conclude(StepState.APPLIED)
     elif record is None:
         _judge_vanished(outcome)
@@ -119,11 +145,11 @@ def _judge_change(outcome: Outcome, record: Record, comparison: Comparison) -> N
     journal, reply = outcome.journal, _reply(outcome)
     problems = "; ".join(comparison.problems)
     if not comparison.seen_any:
-        if reply.verdict is Verdict.ACCEPTED and not problems:
-            outcome.conclude(StepState.ACCEPTED, "there is nothing to read back, so it is not verified")
-        else:
+        if problems:
             journal.missing = comparison.missing if reply.verdict is Verdict.ACCEPTED else None
-            _conclude_unseen(outcome, problems or "there is nothing to read back")
+            _conclude_unseen(outcome, problems)
+        else:
+            _conclude_unprovable(outcome)
         return
     journal.stored, journal.stamp = comparison.stored, reply.stamp or record.stamp
     side_effects = _note_side_effects(outcome, record)
@@ -153,6 +179,16 @@ def _note_side_effects(outcome: Outcome, record: Record) -> str:
             journal.stored.fields[name] = FieldChange(kind=kind, before=before, after=after)
             notes.append(f"the system also changed {name} from {show(before)} to {show(after)}")
     return "; ".join(notes)
+
+
+def _conclude_unprovable(outcome: Outcome) -> None:
+    reply = _reply(outcome)
+    if reply.verdict is Verdict.ACCEPTED:
+        outcome.conclude(StepState.ACCEPTED, reply.message or "there is nothing to read back, so it is not verified")
+    elif reply.verdict is Verdict.CONFLICT:
+        outcome.conclude(StepState.STALE, reply.message)
+    else:
+        _conclude_unknown(outcome, "there is nothing to read back")
 
 
 def _conclude_unseen(outcome: Outcome, observed: str) -> None:

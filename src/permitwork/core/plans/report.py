@@ -36,7 +36,7 @@ def report(call: Call, ws_id: str, view: PlanView, advice: dict[str, Any], offse
         reason=plan.reason,
         next=_NEXT_FOR_PLAN.get(plan.state, next_steps),
     )
-    if plan.state is PlanState.AWAITING_APPROVAL:
+    if plan.state in (PlanState.AWAITING_APPROVAL, PlanState.NEEDS_INPUT):
         facts |= advice
     result = paged(facts, _noteworthy(view), offset, call.settings.max_result_chars, "ws_commit_status")
     result.is_error = not plan.state.is_open and plan.state is not PlanState.APPLIED

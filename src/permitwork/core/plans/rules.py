@@ -17,7 +17,7 @@ def covering_rule(policy: Policy, system: str, review: Review) -> ApprovalRule |
 
 
 def _covers(rule: ApprovalRule, root: Shape, step: Step) -> bool:
-    if step.subject.upper() not in rule.structures:
+    if step.needs_person or step.subject.upper() not in rule.structures:
         return False
     if rule.sites is not None and str(site_of(root, step)).upper() not in rule.sites:
         return False

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from permitwork.core.errors import Failure
@@ -12,9 +13,9 @@ from permitwork.core.plans.comparing import child_refs, differences_since_previe
 from permitwork.core.plans.outcomes import Outcome, outcomes_of
 from permitwork.core.plans.readback import read_back, resembles
 from permitwork.core.plans.review import summarised
-from permitwork.core.plans.steps import DRAFT_PREFIX, Verdict
+from permitwork.core.plans.steps import DRAFT_PREFIX, Reply, Verdict
 from permitwork.core.records.record import Record
-from permitwork.core.system import Connector, Dispatch, Wanted
+from permitwork.core.system import Connector, Dispatch, Stale, Wanted
 from permitwork.store.rows import Plan, StepState
 
 if TYPE_CHECKING:
@@ -29,23 +30,22 @@ class LeaseLost(Exception):
 
 
 class Runner:
-    def __init__(self, store: "Store", connector: Connector, plan: Plan) -> None:
+    def __init__(self, store: "Store", connector: Connector, plan: Plan, secrets: dict[str, str]) -> None:
+        """`secrets` holds answers that the journal must not."""
+        self._secrets = secrets
+        self._one_at_a_time = asyncio.Lock()
         self._store = store
         self._connector = connector
         self._plan = plan
         self._settings = connector.settings
         self._senders = asyncio.Semaphore(max(1, self._settings.max_requests - _SLOTS_KEPT_FOR_READS))
         self._outcomes: list[Outcome] = []
-        self._earlier: dict[int, Outcome] = {}  # By position: the step before it on the same record.
+        self._lines: dict[object, list[Outcome]] = {}
 
     async def run(self) -> None:
         self._outcomes = await self._store.read(lambda tx: outcomes_of(tx, self._plan.id))
-        latest: dict[tuple[str, str], Outcome] = {}
         for outcome in self._outcomes:
-            if outcome.step.record_key in latest:
-                self._earlier[outcome.position] = latest[outcome.step.record_key]
-            latest[outcome.step.record_key] = outcome
-
+            self._lines.setdefault(outcome.step.line, []).append(outcome)
         for group in _groups(self._in_state(StepState.SENT)):
             await self._read_back(group)
         try:
@@ -57,7 +57,13 @@ class Runner:
             for outcome in unsent:
                 outcome.conclude(StepState.FAILED, f"not sent: {cause}")
             await self._journal(unsent)
-        await self._store.write(lambda tx: lifecycle.finish(tx, self._plan, self._outcomes))
+        if self._in_state(StepState.PENDING):
+            await self._store.write(lambda tx: lifecycle.pause(tx, self._plan))
+        else:
+            await self._store.write(lambda tx: lifecycle.finish(tx, self._plan, self._outcomes))
+
+    def _earlier(self, outcome: Outcome) -> list[Outcome]:
+        return [other for other in self._lines[outcome.step.line] if other.position < outcome.position]
 
     def _in_state(self, state: StepState) -> list[Outcome]:
         return [outcome for outcome in self._outcomes if outcome.state is state]
@@ -91,12 +97,13 @@ class Runner:
         await self._read_back([outcome for outcome in group if outcome.state is StepState.SENT])
 
     def _may_follow(self, outcome: Outcome) -> bool:
-        earlier = self._earlier.get(outcome.position)
-        if earlier and not earlier.succeeded:
-            outcome.conclude(StepState.FAILED, "not sent: an earlier step on this record did not succeed")
-        elif outcome.step.op != "create":
-            outcome.journal.ref = earlier.journal.ref if earlier else outcome.step.ref
-        return outcome.state is StepState.PENDING
+        step, earlier = outcome.step, self._earlier(outcome)
+        if any(other.state is not StepState.PENDING and not other.succeeded for other in earlier):
+            outcome.conclude(StepState.FAILED, "not sent: an earlier step did not succeed")
+        elif step.op != "create":
+            made = (other.journal.ref for other in earlier if other.step.record_key == step.record_key)
+            outcome.journal.ref = next(made, step.ref) or None
+        return all(other.succeeded for other in earlier)  # One that is still pending waits for an answer.
 
     async def _prepare(self, outcomes: list[Outcome]) -> list[Dispatch]:
         """Sets stale steps aside, and notes for the others what is there before we write."""
@@ -106,7 +113,8 @@ class Runner:
         creates = [outcome.step for outcome in outcomes if outcome.step.op == "create"]
         lookalikes = await self._connector.lookalikes(subject, creates) if creates else None
         refs = [outcome.journal.ref for outcome in outcomes if outcome.journal.ref]
-        records = await self._connector.read(subject, refs, Wanted.for_steps(outcome.step for outcome in outcomes))
+        wanted = Wanted.for_steps(outcome.step for outcome in outcomes)
+        records = await self._connector.read(subject, refs, wanted) if refs else {}
         dispatches = []
         for outcome in outcomes:
             step, journal = outcome.step, outcome.journal
@@ -114,33 +122,54 @@ class Runner:
             if step.op == "create":
                 similar = [other.ref for other in lookalikes or () if resembles(step, other)]
                 journal.existing = None if lookalikes is None else similar
-            elif differences := self._differences(outcome, record):
-                outcome.conclude(StepState.STALE, "; ".join(differences))
-                continue
             elif record:
                 journal.existing = list(child_refs(record)) if step.children else None
                 journal.watched = {name: record.values.get(name) for name in step.watched}
-            dispatches.append(Dispatch(step, record, self._token(outcome)))
-        return dispatches
+            earlier = [other.journal.reply for other in self._earlier(outcome) if other.journal.reply]
+            dispatches.append(Dispatch(step, record, self._token(outcome), journal.answers, earlier))
+        await asyncio.gather(*map(self._check_freshness, outcomes, (dispatch.current for dispatch in dispatches)))
+        return [dispatch for dispatch, one in zip(dispatches, outcomes, strict=True) if one.state is StepState.PENDING]
 
-    def _differences(self, outcome: Outcome, record: Record | None) -> list[str]:
-        if record and outcome.step.ref.startswith(DRAFT_PREFIX):
-            return []  # This plan has just made it, so the preview had no values to hold it to.
-        return differences_since_preview(outcome.step, record)
+    async def _check_freshness(self, outcome: Outcome, record: Record | None) -> None:
+        step = outcome.step
+        # A record that this plan has just made, or just acted on, cannot be held to the preview's values.
+        is_ours = step.ref.startswith(DRAFT_PREFIX) or any(
+            other.step.op == "action" and other.step.record_key == step.record_key for other in self._earlier(outcome)
+        )
+        try:
+            if (
+                outcome.journal.ref
+                and not (record and is_ours)
+                and (changed := differences_since_preview(step, record))
+            ):
+                raise Stale("; ".join(changed))
+            if step.op == "action":
+                outcome.journal.survey = await self._connector.survey(step, record)
+        except Stale as stale:
+            outcome.conclude(StepState.STALE, str(stale))
 
     def _token(self, outcome: Outcome) -> str:
         return f"{self._plan.id}-{outcome.position}"
 
     async def _send(self, batch: Sequence[Dispatch], by_token: dict[str, Outcome]) -> None:
         outcomes = [by_token[dispatch.token] for dispatch in batch]
-        async with self._senders:
+        # A wrong password is tried once, not on every record until the account is locked.
+        async with self._senders, self._one_at_a_time if self._secrets else nullcontext():
             for outcome in outcomes:
-                outcome.state = StepState.SENT
+                outcome.state, outcome.journal.reply = StepState.SENT, None
             await self._journal(outcomes)
-            replies = await self._connector.send(batch)
-        for outcome, reply in zip(outcomes, replies, strict=True):
-            outcome.journal.reply = reply
+            answered = [dispatch._replace(answers={**self._secrets, **dispatch.answers}) for dispatch in batch]
+            for outcome, reply in zip(outcomes, await self._connector.send(answered), strict=True):
+                self._note_reply(outcome, reply)
         await self._journal(outcomes)
+
+    def _note_reply(self, outcome: Outcome, reply: Reply) -> None:
+        if reply.verdict is not Verdict.QUESTION:
+            outcome.journal.reply = reply
+            return
+        outcome.state, outcome.journal.questions = StepState.PENDING, reply.questions
+        for question in reply.questions:
+            self._secrets.pop(question.id, None)
 
     async def _read_back(self, sent: list[Outcome]) -> None:
         """If the system cannot be read, this raises and the plan is resumed later, until its approval is well past."""
@@ -173,12 +202,12 @@ class _CannotSend(Exception):
 
 
 def _groups(outcomes: Sequence[Outcome]) -> Iterator[list[Outcome]]:
-    """Each group has one subject and no record twice; a record's steps keep their order."""
-    seen: Counter[tuple[str, str]] = Counter()
+    """Each group has one subject and one step of a line; each line keeps its order."""
+    seen: Counter[object] = Counter()
     waves: dict[tuple[int, str], list[Outcome]] = {}
     for outcome in outcomes:
-        waves.setdefault((seen[outcome.step.record_key], outcome.step.subject), []).append(outcome)
-        seen[outcome.step.record_key] += 1
+        waves.setdefault((seen[outcome.step.line], outcome.step.subject), []).append(outcome)
+        seen[outcome.step.line] += 1
     for _, wave in sorted(waves.items(), key=lambda item: item[0][0]):
         for start in range(0, len(wave), _RECORDS_AT_ONCE):
             yield wave[start : start + _RECORDS_AT_ONCE]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -53,10 +53,23 @@ class Change(Document):
                 yield from row.walk((*path, name))
 
 
+class StepKey(NamedTuple):
+    subject: str
+    ref: str
+    action: str | None = None
+    slot: str = ""
+
+
 class Step(Change):
+    """An action with no `ref` concerns no record, and nothing is read for it."""
+
     subject: str
     action: str | None = None
-    arguments: dict[str, Value] = Field(default_factory=dict)
+    arguments: dict[str, Any] = Field(default_factory=dict)  # An action's input, all of which the approver sees.
+    content: str | None = None  # Too bulky to show, such as a file. The arguments describe it.
+    slot: str = ""  # Tells apart actions of one name on one record.
+    sequence: str | None = None  # Steps that share one run in order, and stop at the first that fails.
+    needs_person: bool = False  # Neither a rule nor the host's own prompt can approve it.
     expects: dict[str, Value] = Field(default_factory=dict)  # Status and site at the preview.
     watched: dict[str, Kind] = Field(default_factory=dict)  # What the system's rules may change as well.
     irreversible: str | None = None  # Why it cannot be undone.
@@ -68,9 +81,14 @@ class Step(Change):
         return self.subject, self.ref
 
     @property
-    def key(self) -> tuple[str, str, str | None]:
+    def key(self) -> "StepKey":
         """A working set holds one change for each record, and one of each action on it."""
-        return self.subject, self.ref, self.action
+        return StepKey(self.subject, self.ref, self.action, self.slot)
+
+    @property
+    def line(self) -> object:
+        """The steps of one line run one after another."""
+        return self.sequence or self.record_key
 
     def narrowed_to(self, change: Change) -> "Step":
         return self.model_copy(update={name: getattr(change, name) for name in Change.model_fields})
@@ -82,6 +100,16 @@ class Verdict(StrEnum):
     CONFLICT = "conflict"  # Nothing was written, because the version stamp was out of date.
     ERRORED = "errored"  # The system is done with it, but may have written.
     UNANSWERED = "unanswered"  # It may have been written, or may yet be.
+    QUESTION = "question"  # Nothing was written, and the system wants an answer first.
+
+
+class Question(Document):
+    """Steps that meet the same question share its answer, so `id` must tell different questions apart."""
+
+    id: str
+    text: str
+    choices: list[str] = Field(default_factory=list)  # Empty for free text.
+    secret: bool = False  # The answer is typed in the console, and lives only in the memory of the committing process.
 
 
 class Reply(Document):
@@ -90,6 +118,15 @@ class Reply(Document):
     ref: str | None = None  # Of a created record.
     echo: dict[str, Value] | None = None  # What the system says it stored, and under which stamp.
     stamp: str | None = None
+    questions: list[Question] = Field(default_factory=list)
+    output: Any = None  # For later steps, and for the tool that asked.
+
+
+class Evidence(Document):
+    """What a look at the system shows of an action's effect."""
+
+    seen: bool
+    detail: str = ""
 
 
 class Journal(Document):
@@ -97,7 +134,10 @@ class Journal(Document):
     ref: str | None = None
     existing: list[str] | None = None  # Child rows or, for a create, similar records. None if too many to list.
     watched: dict[str, Value] = Field(default_factory=dict)
+    survey: Any = None  # The connector's own note of what was there before an action.
+    answers: dict[str, str] = Field(default_factory=dict)
     # Written afterwards.
+    questions: list[Question] = Field(default_factory=list)  # Those still open.
     reply: Reply | None = None
     stored: Change | None = None
     missing: Change | None = None

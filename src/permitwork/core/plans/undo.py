@@ -49,7 +49,9 @@ async def undo(call: Call, plan_id: str) -> Result:
 def _why_irreversible(outcome: Outcome) -> str | None:
     if outcome.state in (StepState.UNKNOWN, StepState.ACCEPTED):
         return "what it stored was never seen"
-    return outcome.step.irreversible if outcome.journal.stored else None
+    if outcome.journal.stored is None:
+        return None
+    return outcome.step.irreversible or (None if outcome.journal.stored.ref else "it concerns no record")
 
 
 async def _inverses(connector: Connector, subject: str, outcomes: list[Outcome], left_alone: Remarks) -> list[Step]:
@@ -72,6 +74,12 @@ async def _inverses(connector: Connector, subject: str, outcomes: list[Outcome],
             tell(record.locked)
         elif step.op == "create" and not (record.stamp == last_stamps[step.ref] and holds(step, record.values)):
             tell("someone has changed the new record since")
+        elif step.op == "action":
+            reverse = await connector.reverse(step, record) if holds(step, record.values) else None
+            if reverse:
+                inverses.append(reverse)
+            else:
+                tell(f"{step.action} cannot be reversed" if holds(step, record.values) else "it has changed since")
         elif not (inverse := _inverse(step, shape, record, tell, "")).is_empty:
             inverses.append(step_for(subject, shape, record, inverse))
     return inverses

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from permitwork.core.errors import printable, quoted
 from permitwork.core.plans.diff import Line, diff_of
+from permitwork.core.plans.outcomes import Outcome, count_records
 from permitwork.core.plans.review import Findings, Remarks
 from permitwork.core.plans.steps import Step
 from permitwork.store.rows import Plan
@@ -37,6 +38,26 @@ def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False) -> str:
     parts += _section("Warnings", findings.warnings, labels, lines)
     parts += _section("Skipped", findings.skipped, labels, lines)
     return "\n".join(parts)
+
+
+def describe_pause(plan: Plan, outcomes: Sequence[Outcome]) -> str:
+    asked: Remarks = {}
+    for outcome in outcomes:
+        for question in outcome.journal.questions:
+            asked.setdefault(quoted(question.text), []).append(outcome.label)
+    parts = [f"{headline(plan)}. It was approved, and is paused.", *_section(f"{plan.system} asks", asked, 10, None)]
+    return "\n".join([*parts, "", "Answer to go on; decline to stop here."])
+
+
+def describe_outcome(plan: Plan, outcomes: Sequence[Outcome]) -> str:
+    counts = ", ".join(f"{count:,} {state}" for state, count in count_records(outcomes).items())
+    lines = [f"{plan.id} is {plan.state}" + (f": {counts}." if plan.lease_owner else ".")]
+    if plan.decided_by:
+        lines.append(printable(f"Decided by {plan.decided_by} ({plan.decided_how})."))
+    if plan.reason:
+        lines.append(f"Reason: {quoted(plan.reason)}")
+    noted = (outcome for outcome in outcomes if outcome.journal.detail)
+    return "\n".join(lines + [printable(f"- {one.label}: {one.state}, {one.journal.detail}") for one in noted])
 
 
 def _line(line: Line, limit: int | None) -> str:

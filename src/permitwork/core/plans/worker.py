@@ -4,9 +4,11 @@ import asyncio
 import logging
 import secrets
 import time
+from collections.abc import Awaitable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from permitwork.core.call import Decision
 from permitwork.core.errors import Failure
 from permitwork.core.plans import lifecycle
 from permitwork.core.plans.runner import LeaseLost, Runner
@@ -49,8 +51,35 @@ class Worker:
 
     def start_if_due(self, plan: Plan) -> None:
         if plan.id not in self.commits and self._is_ours_to_run(plan):
-            self.commits[plan.id] = task = asyncio.create_task(self._commit(plan.id))
-            task.add_done_callback(lambda _: self.commits.pop(plan.id))
+            self._start(plan.id, self._claim(plan.id), {})
+
+    def can_run(self, plan: Plan) -> bool:
+        connection = self._runtime.holds(plan.connection)
+        return bool(connection and connection.fingerprint == plan.credential and not self._runtime.settings.read_only)
+
+    async def resume(self, plan: Plan, decision: Decision, *, by: str, how: str) -> bool:
+        """Answers a paused plan that this process can run, and claims it at once, so that secrets stay in memory."""
+
+        def answer_and_claim(tx: "Transaction") -> Plan | None:
+            _, taken = lifecycle.decide(tx, plan.id, plan.digest, decision, by=by, how=how)
+            return self._claim_in(tx, plan.id) if taken else None
+
+        claiming = asyncio.ensure_future(self._runtime.store.write(answer_and_claim))
+        if await claiming is None:
+            return False
+        self._start(plan.id, claiming, dict(decision.answers))
+        return True
+
+    def _start(self, plan_id: str, claiming: Awaitable[Plan | None], answers: dict[str, str]) -> None:
+        self.commits[plan_id] = task = asyncio.create_task(self._commit(plan_id, claiming, answers))
+        task.add_done_callback(lambda _: self.commits.pop(plan_id) if self.commits.get(plan_id) is task else None)
+
+    async def _claim(self, plan_id: str) -> Plan | None:
+        return await self._runtime.store.write(lambda tx: self._claim_in(tx, plan_id))
+
+    def _claim_in(self, tx: "Transaction", plan_id: str) -> Plan | None:
+        # Each claim has its own name, so a stalled attempt cannot write under a later one's lease.
+        return lifecycle.claim(tx, plan_id, secrets.token_hex(8), self._runtime.settings.lease_seconds)
 
     def _is_ours_to_run(self, plan: Plan) -> bool:
         connection = self._runtime.holds(plan.connection)
@@ -61,15 +90,13 @@ class Worker:
             return (plan.lease_until or 0) + (0 if same_credential else _ORPHAN_SECONDS) < time.time()
         return plan.state is PlanState.APPROVED and same_credential
 
-    async def _commit(self, plan_id: str) -> None:
+    async def _commit(self, plan_id: str, claiming: Awaitable[Plan | None], answers: dict[str, str]) -> None:
         store, lease = self._runtime.store, self._runtime.settings.lease_seconds
         renewing = None
         try:
-            # Each claim has its own name, so a stalled attempt cannot write under a later one's lease.
-            plan = await store.write(lambda tx: lifecycle.claim(tx, plan_id, secrets.token_hex(8), lease))
-            if plan:
+            if plan := await claiming:
                 renewing = asyncio.create_task(self._keep_lease(plan, lease))
-                await Runner(store, self._runtime.connector_for(plan.connection), plan).run()
+                await Runner(store, self._runtime.connector_for(plan.connection), plan, answers).run()
         except (LeaseLost, Failure, StoreError) as cause:
             log.warning("%s is left to be resumed: %r", plan_id, cause)
             await asyncio.sleep(_POLL_SECONDS)

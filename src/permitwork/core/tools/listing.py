@@ -15,6 +15,8 @@ def listing_of(tool: Tool, settings: Settings) -> dict[str, Any]:
         "name": tool.name,
         "description": tool.description,
         "inputSchema": input_schema(tool.arguments),
-        "annotations": hints,
+        "annotations": hints | dict(tool.hints),
     }
+    if tool.output:
+        return listing | {"outputSchema": tool.output.model_json_schema(mode="serialization")}
     return listing | ({"outputSchema": _OUTPUT_SCHEMA} if settings.structured_output else {})

@@ -7,7 +7,7 @@ from permitwork.core.call import Call
 from permitwork.core.errors import Failure, quoted
 from permitwork.core.plans.lifecycle import release
 from permitwork.core.plans.preview import preview
-from permitwork.core.plans.steps import DRAFT_PREFIX, Change, Step
+from permitwork.core.plans.steps import DRAFT_PREFIX, Change, Step, StepKey
 from permitwork.core.records.record import Record
 from permitwork.core.records.shapes import Shape
 from permitwork.core.records.text import displayed
@@ -22,7 +22,7 @@ from permitwork.store.rows import WorkingSet
 if TYPE_CHECKING:
     from permitwork.store.database import Transaction
 
-Staged = dict[tuple[str, str, str | None], Step]
+Staged = dict[StepKey, Step]
 
 
 async def restage(
@@ -176,13 +176,13 @@ async def _stage_edits(
     def apply(staged: Staged, _: "Transaction") -> None:
         for ref, edit in edits:
             if ref.startswith(DRAFT_PREFIX):
-                _edit_draft(staged, (subject, ref, None), shape, edit)
+                _edit_draft(staged, StepKey(subject, ref), shape, edit)
                 continue
             if ref not in current:
                 remedy = "give a row number such as #1; a bare number is read as the system's unique id"
                 raise Failure("record_not_found", f"{subject} has no record {quoted(ref, 60)}", remedy)
             record = current[ref]
-            step = _edited(staged.get((subject, record.ref, None)), subject, shape, record, edit)
+            step = _edited(staged.get(StepKey(subject, record.ref)), subject, shape, record, edit)
             step.notes = _changed_since_shown(shape, record, shown.get(record.ref, {}), step)
             staged[step.key] = step
             if step.is_empty:
@@ -192,7 +192,7 @@ async def _stage_edits(
     return await preview(call, connector, opened.working_set.id, steps, given(unchanged=len(unchanged)))
 
 
-def _edit_draft(staged: Staged, key: tuple[str, str, None], shape: Shape, edit: Edit) -> None:
+def _edit_draft(staged: Staged, key: StepKey, shape: Shape, edit: Edit) -> None:
     if key not in staged:
         raise Failure("draft_not_found", "that draft is no longer staged", "start one with ws_init_new_record")
     if edit.action == "delete":

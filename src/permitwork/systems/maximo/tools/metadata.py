@@ -22,8 +22,12 @@ async def maximo_get_metadata(call: Call, args: Lookup) -> Result:
     return paged(facts, table, args.offset, call.settings.max_result_chars, "maximo_get_metadata")
 
 
+async def _read(call: Call, uri: str) -> str:
+    return (await maximo_get_metadata.handler(call, Lookup(uri=uri))).as_text()
+
+
 RESOURCES = tuple(
-    Resource(f"maximo://os/{path}", name, description, maximo_get_metadata)
+    Resource(f"maximo://os/{path}", name, description, _read)
     for path, name, description in (
         ("search/{query}", "search", "Object structures that match some words"),
         ("{osName}/schema", "schema", "The fields of a structure's main object"),

@@ -1,5 +1,3 @@
-"""The `demo` command."""
-
 import asyncio
 import sys
 import tempfile
@@ -10,9 +8,9 @@ import click
 from permitwork.cli.sandboxes import SANDBOXES
 
 
-@click.command()
+@click.command("demo")
 @click.option("--yes", is_flag=True, help="Play the approver instead of asking.")
-def demo(yes: bool) -> None:
+def command(yes: bool) -> None:
     """Watch an agent change work orders in a throwaway sandbox, and approve it yourself."""
     from permitwork.server.demo import run_demo
 
