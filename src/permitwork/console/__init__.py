@@ -1,0 +1,1 @@
+"""The web pages on which people decide plans and search the audit trail."""

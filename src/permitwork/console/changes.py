@@ -1,0 +1,103 @@
+"""Arranges a plan's diff for reading: what is the same on several records is shown once."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from permitwork.core.plans.diff import Line, diff_of, lines_of
+from permitwork.core.plans.steps import Step
+from permitwork.core.plans.wording import counted
+from permitwork.core.records.values import Value
+
+
+class Group(NamedTuple):
+    """Each of these lines applies to each of these records."""
+
+    subject: str
+    op: str
+    lines: Sequence[Line]
+    records: list[str]
+    number: int = 0
+
+    def mentions(self, text: str) -> bool:
+        parts = (self.op, *self.records, *(part for line in self.lines for part in line))
+        return any(text.casefold() in str(part).casefold() for part in parts if part is not None)
+
+
+@dataclass
+class Total:
+    """One kind of change across the whole plan, so that nothing on a late page comes as a surprise."""
+
+    op: str
+    name: str
+    records: set[tuple[str, str]] = field(default_factory=set)
+    values: set[Value] = field(default_factory=set)
+
+
+def groups_of(steps: Sequence[Step]) -> list[Group]:
+    """Deletions first, then updates from the widest down, then the rest in the order in which they run."""
+    steps = list(_distinctly_labelled(steps))
+    updates = _field_groups([step for step in steps if step.op == "update"])
+    groups = [
+        *_whole_groups([step for step in steps if step.op == "delete"]),
+        *sorted(updates, key=lambda group: -len(group.records)),
+        *_whole_groups([step for step in steps if step.op in ("create", "action")]),
+    ]
+    return [group._replace(number=number) for number, group in enumerate(groups)]
+
+
+def _field_groups(updates: Sequence[Step]) -> Iterator[Group]:
+    by_subject: dict[str, list[Step]] = {}
+    for step in updates:
+        by_subject.setdefault(step.subject, []).append(step)
+    for subject, steps in by_subject.items():
+        by_records: dict[tuple[str, ...], list[Line]] = {}
+        for line, records in diff_of(steps).items():
+            by_records.setdefault(tuple(records), []).append(line)
+        yield from (Group(subject, "update", lines, list(records)) for records, lines in by_records.items())
+
+
+def _whole_groups(steps: Sequence[Step]) -> Iterator[Group]:
+    """A new record, a deletion or an action makes sense only in one piece."""
+    alike: dict[tuple[str, str, tuple[Line, ...]], list[str]] = {}
+    for step in steps:
+        alike.setdefault((step.subject, step.action or step.op, tuple(lines_of(step))), []).append(step.label)
+    return (Group(*key, records) for key, records in alike.items())
+
+
+def _distinctly_labelled(steps: Sequence[Step]) -> Iterator[Step]:
+    """Two records with one label must not be read as one."""
+    refs_by_label: dict[tuple[str, str], dict[str, int]] = {}
+    for step in steps:
+        refs = refs_by_label.setdefault((step.subject, step.label), {})
+        nth = refs.setdefault(step.ref, len(refs) + 1)
+        yield step if nth == 1 else step.model_copy(update={"label": f"{step.label} ({nth})"})
+
+
+def totals_of(groups: Sequence[Group]) -> list[Total]:
+    totals: dict[tuple[str, str], Total] = {}
+    for group in groups:
+        records = {(group.subject, record) for record in group.records}
+        for line in group.lines:
+            name = kind_of(group, line)
+            total = totals.setdefault((line.op, name), Total(line.op, name))
+            total.records |= records
+            total.values.add(line.after)
+    return list(totals.values())
+
+
+def kind_of(group: Group, line: Line) -> str:
+    """The field, without the child row's own name. What a deleted record held is not a change of its own."""
+    if group.op == "delete":
+        return ""
+    child, in_row, rest = line.field.partition("[")
+    return child + rest.rpartition("]")[2] if in_row and line.op != "delete" else child
+
+
+def title_of(steps: Sequence[Step]) -> str:
+    records = Counter(op for op, _ in {(step.op, step.record_key) for step in steps if step.op != "action"})
+    parts = [f"{op} {counted(records[op], 'record')}" for op in ("delete", "create", "update") if records[op]]
+    if actions := sum(step.op == "action" for step in steps):
+        parts.append(f"run {counted(actions, 'action')}")
+    return ", ".join(parts).capitalize()

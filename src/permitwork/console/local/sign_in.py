@@ -1,0 +1,63 @@
+"""Signs a browser in: a one-time link becomes a lasting cookie."""
+
+import hashlib
+import secrets
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote, urlencode
+
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from permitwork.console.access import Viewer
+from permitwork.console.rendering import render
+from permitwork.core.results import given
+from permitwork.core.runtime import local_user
+
+if TYPE_CHECKING:
+    from permitwork.store.database import Store
+
+LINK_SECONDS = 5 * 60
+_SESSION_SECONDS = 30 * 24 * 3600
+_LINK, _SESSION = "sign-in", "session"
+
+
+class LocalAccess:
+    """Whoever is signed in is the owner of the data folder, and may see and decide everything in it."""
+
+    def __init__(self, store: "Store", data_dir: Path) -> None:
+        self._store = store
+        # Cookies are shared by all ports of a host, so each store needs a name of its own.
+        self._cookie = f"permitwork_{hashlib.sha256(bytes(data_dir.resolve())).hexdigest()[:8]}"
+        self.routes = [Route("/sign-in", self._sign_in)]
+
+    async def one_time_link(self, address: str, plan_id: str | None = None) -> str:
+        token = secrets.token_urlsafe(32)
+        await self._store.note(lambda tx: tx.console_tokens.keep(token, _LINK, local_user(), LINK_SECONDS))
+        return f"{address}/sign-in?{urlencode(given(token=token, plan=plan_id))}"
+
+    async def viewer(self, request: Request) -> Viewer | None:
+        session = request.cookies.get(self._cookie, "")
+        name = await self._store.read(lambda tx: tx.console_tokens.bearer(session, _SESSION))
+        return Viewer(name, session) if name else None
+
+    async def ask_to_sign_in(self, request: Request) -> Response:
+        return render(request, "sign_in.html", 401, spent="token" in request.query_params)
+
+    async def sign_out(self, viewer: Viewer) -> None:
+        """Of every browser, since all of them are this one person's."""
+        await self._store.write(lambda tx: tx.console_tokens.revoke_all(_SESSION))
+
+    async def _sign_in(self, request: Request) -> Response:
+        token, plan_id = request.query_params.get("token", ""), request.query_params.get("plan")
+        name = await self._store.write(lambda tx: tx.console_tokens.spend(token, _LINK))
+        response = RedirectResponse(f"/plans/{quote(plan_id, safe='')}" if plan_id else "/", 303)
+        if await self.viewer(request):
+            return response  # A new session would void the forms in this browser's other tabs.
+        if name is None:
+            return await self.ask_to_sign_in(request)
+        session = secrets.token_urlsafe(32)
+        await self._store.write(lambda tx: tx.console_tokens.keep(session, _SESSION, name, _SESSION_SECONDS))
+        response.set_cookie(self._cookie, session, max_age=_SESSION_SECONDS, httponly=True, samesite="lax")
+        return response

@@ -1,0 +1,119 @@
+"""What a page is given. `page` is the only way to make one, so none can forget the sign-in or the form token."""
+
+import hmac
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, urlencode
+
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from permitwork.console.access import Access, Viewer
+from permitwork.console.paging import Pager
+from permitwork.console.rendering import render, root_of
+from permitwork.core.errors import Failure
+from permitwork.core.plans.desk import Desk
+from permitwork.core.plans.worker import Worker
+from permitwork.core.runtime import safe_failures
+from permitwork.store.rows import Plan
+
+if TYPE_CHECKING:
+    from permitwork.store.database import Store
+
+_LARGEST_FORM = 64 * 1024
+_STATUSES = {
+    "forbidden": 403,
+    "plan_not_found": 404,
+    "already_decided": 409,
+    "plan_differs": 409,
+    "too_large": 413,
+    "internal_error": 500,
+    "store_unavailable": 503,
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    """Some pages, and their entry in the navigation if they have a title."""
+
+    routes: Sequence[BaseRoute]
+    title: str | None = None
+    path: str = "/"
+    listed_for: Callable[[Viewer], bool] = lambda viewer: True
+
+
+@dataclass(frozen=True)
+class Console:
+    store: "Store"
+    access: Access
+    sections: Sequence[Section]
+    worker: Worker | None = None  # This process's own, if it serves a system.
+    # The address of a console whose process can take a plan's secret answers, where this one cannot.
+    find_holder: Callable[[Plan], Awaitable[str | None]] | None = None
+
+
+@dataclass
+class Visit:
+    request: Request
+    console: Console
+    viewer: Viewer
+    form: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def desk(self) -> Desk:
+        return Desk(self.console.store)
+
+    def asked(self, name: str) -> str:
+        return self.request.query_params.get(name, "").strip()
+
+    def pager(self, total: int, size: int) -> Pager:
+        wanted = self.asked("page")
+        return Pager(total, size, int(wanted[:12]) if wanted.isdecimal() else 1)
+
+    def link(self, **changes: object) -> str:
+        """This page, with other parameters."""
+        parameters = {**self.request.query_params, **changes}
+        return "?" + urlencode({name: value for name, value in parameters.items() if value})
+
+    def render(self, template: str, status: int = 200, /, **context: Any) -> Response:
+        return render(self.request, template, status, visit=self, **context)
+
+    def go_to(self, path: str) -> Response:
+        return RedirectResponse(root_of(self.request) + path, 303)
+
+
+def page(path: str, method: str = "GET") -> Callable[[Callable[[Visit], Awaitable[Response]]], Route]:
+    def route(handler: Callable[[Visit], Awaitable[Response]]) -> Route:
+        async def endpoint(request: Request) -> Response:
+            console: Console = request.app.state.console
+            visit = None
+            try:
+                with safe_failures("the console"):
+                    viewer = await console.access.viewer(request)
+                    if viewer is None:
+                        return await console.access.ask_to_sign_in(request)
+                    visit = Visit(request, console, viewer)
+                    if method != "GET":
+                        visit.form = await _checked_form(request, viewer)
+                    return await handler(visit)
+            except Failure as failure:
+                status, message = _STATUSES.get(failure.code, 400), str(failure).partition(": ")[2]
+                return render(request, "problem.html", status, visit=visit, message=message)
+
+        return Route(path, endpoint, methods=[method], name=handler.__name__)
+
+    return route
+
+
+async def _checked_form(request: Request, viewer: Viewer) -> dict[str, str]:
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _LARGEST_FORM:
+            raise Failure("too_large", f"the form is over {_LARGEST_FORM // 1024} KB", "go back and shorten it")
+    form = dict(parse_qsl(body.decode(errors="replace")))
+    if not hmac.compare_digest(form.get("form_token", "").encode(), viewer.form_token.encode()):
+        raise Failure("forbidden", "this form does not belong to your sign-in", "open the page again")
+    return form
