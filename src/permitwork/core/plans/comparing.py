@@ -1,12 +1,12 @@
 """Compares a change with a record: before sending, to see if it is stale; afterwards, to see what was stored."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from permitwork.core.errors import printable, quoted
 from permitwork.core.plans.steps import Change, Step
 from permitwork.core.records.record import Record
-from permitwork.core.records.values import Value, same
+from permitwork.core.records.values import Kind, Value, same
 
 
 def show(value: Value) -> str:
@@ -50,94 +50,112 @@ def holds(change: Change, values: Mapping[str, Value]) -> bool:
     return all(same(new.kind, new.after, values.get(name)) for name, new in change.fields.items() if new.readable)
 
 
+def resembles(create: Change, record: Record) -> bool:
+    """Whether the create could have made this record, even if the system dropped some of its values."""
+    if create.keys_are_whole or not has_keys(create, record):
+        return has_keys(create, record)
+    texts = {name: new for name, new in create.fields.items() if new.readable and new.kind in (Kind.TEXT, Kind.UPPER)}
+    if not texts:
+        return holds(create, record.values)
+    longest = max(texts, key=lambda name: len(str(texts[name].after)))
+    return same(texts[longest].kind, texts[longest].after, record.values.get(longest))
+
+
+def row_path(parent_path: str, child: str, ref: str) -> str:
+    return f"{parent_path}/{child}/{ref}"
+
+
 def child_refs(record: Record, prefix: str = "") -> Iterator[str]:
     for name, rows in record.children.items():
         for row in rows:
-            yield (path := f"{prefix}/{name}/{row.ref}")
+            yield (path := row_path(prefix, name, row.ref))
             yield from child_refs(row, path)
 
 
 @dataclass
 class Comparison:
     stored: Change  # What is there now, with the values as they were read.
-    missing: Change
+    missing: Change  # What is surely not, and so is safe to send again.
     problems: list[str] = field(default_factory=list)
     seen_any: bool = False
+    in_doubt: bool = False  # A row appeared that may be ours, altered by the system, or someone else's.
 
 
-def compare(change: Change, record: Record, existing: Collection[str], path: str = "", place: str = "") -> Comparison:
-    """`existing` holds the child rows that were there before we wrote, as `child_refs` gives them."""
-    identity = {"ref": record.ref, "label": record.label, "keys": record.keys}
-    result = Comparison(
-        stored=Change(op=change.op, **identity),
-        missing=Change(op="action" if change.op == "action" else "update", **identity),
-        seen_any=change.op == "create",
-    )
-    for name, staged in change.fields.items():
-        value = record.values.get(name)
-        if not staged.readable:
-            continue
-        if same(staged.kind, staged.after, value):
-            result.stored.fields[name] = staged.model_copy(update={"after": value})
-            result.seen_any = True
-        else:
-            result.missing.fields[name] = staged.model_copy(update={"before": value})
-            result.problems.append(f"{place}{name} is {show(value)}, not {show(staged.after)}")
-    for name, rows in change.children.items():
-        _compare_rows(result, name, rows, record.children.get(name, []), existing, path, place)
-    return result
+@dataclass(frozen=True)
+class Comparer:
+    existing: Collection[str] = ()  # The child rows that were there before we wrote, as `child_refs` gives them.
+    was_accepted: bool = False  # Only then is a new row that differs from ours taken to be ours.
+
+    def compare(self, change: Change, record: Record, path: str = "", place: str = "") -> Comparison:
+        identity = {"ref": record.ref, "label": record.label, "keys": record.keys}
+        result = Comparison(
+            stored=Change(op=change.op, **identity),
+            missing=Change(op="action" if change.op == "action" else "update", **identity),
+            seen_any=change.op == "create",
+        )
+        for name, staged in change.fields.items():
+            value = record.values.get(name)
+            if not staged.readable:
+                continue
+            if same(staged.kind, staged.after, value):
+                result.stored.fields[name] = staged.model_copy(update={"after": value})
+                result.seen_any = True
+            else:
+                result.missing.fields[name] = staged.model_copy(update={"before": value})
+                result.problems.append(f"{place}{name} is {show(value)}, not {show(staged.after)}")
+        for name, changes in change.children.items():
+            self._compare_rows(result, name, changes, record.children.get(name, []), path, place)
+        return result
+
+    def _compare_rows(
+        self, result: Comparison, name: str, changes: Sequence[Change], rows: Sequence[Record], path: str, place: str
+    ) -> None:
+        unclaimed = [row for row in rows if row_path(path, name, row.ref) not in self.existing]
+        made = self._claim([change for change in changes if change.op == "create"], unclaimed)
+        by_ref = {row.ref: row for row in rows}
+        for change in changes:
+            row = made.get(id(change)) if change.op == "create" else by_ref.get(change.ref)
+            first_value = next((show(staged.after) for staged in change.fields.values()), "")
+            label = printable(f"{place}{name}[{change.label or first_value}]")
+            stored, missing = None, None
+            if change.op == "delete" and row is None:
+                stored, result.seen_any = change, True
+            elif change.op == "create" and row is None and any(has_keys(change, other) for other in unclaimed):
+                result.in_doubt = True
+                result.problems.append(
+                    f"{label} is not there as sent, but a different row is new: look before adding it"
+                )
+            elif change.op == "delete" or row is None:
+                missing = change
+                result.problems.append(f"{label} {'is still there' if row else 'was not stored'}")
+            else:
+                inner = self.compare(change, row, row_path(path, name, row.ref), f"{label}.")
+                stored, missing = inner.stored, inner.missing
+                result.problems += inner.problems
+                result.seen_any |= inner.seen_any
+                result.in_doubt |= inner.in_doubt
+            for side, part in ((result.stored, stored), (result.missing, missing)):
+                if part and not part.is_empty:
+                    side.children.setdefault(name, []).append(part)
+
+    def _claim(self, creates: Sequence[Change], unclaimed: list[Record]) -> dict[int, Record]:
+        """Takes from `unclaimed` the row that each create made, the surest matches first. Keyed by the create's id."""
+        tests: list[Callable[[Change, Record], bool]] = [is_wholly_stored]
+        if self.was_accepted:
+            tests += [lambda create, row: holds(create, row.values), resembles]
+        made = {}
+        for fits in tests:
+            for create in sorted(creates, key=fullest_first):
+                if id(create) not in made and (row := next((row for row in unclaimed if fits(create, row)), None)):
+                    made[id(create)] = row
+                    unclaimed.remove(row)
+        return made
 
 
-def _compare_rows(
-    result: Comparison,
-    name: str,
-    changes: Sequence[Change],
-    rows: Sequence[Record],
-    existing: Collection[str],
-    path: str,
-    place: str,
-) -> None:
-    added = [row for row in rows if f"{path}/{name}/{row.ref}" not in existing]
-    creates = [change for change in changes if change.op == "create"]
-    made = {id(change): row for change, row in zip(creates, pair_up(creates, added), strict=True)}
-    by_ref = {row.ref: row for row in rows}
-    for change in changes:
-        row = made[id(change)] if change.op == "create" else by_ref.get(change.ref)
-        first_value = next((show(staged.after) for staged in change.fields.values()), "")
-        label = printable(f"{place}{name}[{change.label or first_value}]")
-        stored, missing = None, None
-        if change.op == "delete" and row is None:
-            stored, result.seen_any = change, True
-        elif change.op == "delete" or row is None:
-            missing = change
-            result.problems.append(f"{label} {'is still there' if row else 'was not stored'}")
-        else:
-            inner = compare(change, row, existing, f"{path}/{name}/{row.ref}", f"{label}.")
-            stored, missing = inner.stored, inner.missing
-            result.problems += inner.problems
-            result.seen_any |= inner.seen_any
-        for side, part in ((result.stored, stored), (result.missing, missing)):
-            if part and not part.is_empty:
-                side.children.setdefault(name, []).append(part)
+def is_wholly_stored(create: Change, record: Record) -> bool:
+    return holds(create, record.values) and not Comparer().compare(create, record).problems
 
 
-def pair_up(creates: Sequence[Change], added: Sequence[Record]) -> list[Record | None]:
-    """Gives each created row the new row that agrees with it best, if that agrees in most fields or is the only one."""
-    paired: list[Record | None] = [None] * len(creates)
-    free = list(added)
-    for least in (1.0, 0.5):
-        for index, create in enumerate(creates):
-            if paired[index] is None and free:
-                scores = [_agreement(create, row) for row in free]
-                if max(scores) >= least:
-                    paired[index] = free.pop(scores.index(max(scores)))
-    if len(free) == 1 and paired.count(None) == 1:
-        paired[paired.index(None)] = free[0]
-    return paired
-
-
-def _agreement(create: Change, row: Record) -> float:
-    if create.keys and not has_keys(create, row):
-        return 0
-    agreed = [same(new.kind, new.after, row.values.get(name)) for name, new in create.fields.items() if new.readable]
-    return sum(agreed) / len(agreed) if agreed else 1
+def fullest_first(create: Change) -> int:
+    """A sort key. A create with few values also fits the row that a fuller one made, so it must choose last."""
+    return -sum(len(part.fields) for _, part in create.walk())

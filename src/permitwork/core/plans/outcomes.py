@@ -84,9 +84,8 @@ def final_state(outcomes: Sequence[Outcome]) -> PlanState:
 
 def update_working_sets(tx: "Transaction", plan: Plan, outcomes: Sequence[Outcome]) -> None:
     """Only what is known not to be stored stays staged, so that no later commit can write anything twice."""
-    left = [
-        _remainder(outcome).as_json() for outcome in outcomes if outcome.state in (StepState.FAILED, StepState.STALE)
-    ]
+    remainders = (_remainder(outcome) for outcome in outcomes if outcome.state in (StepState.FAILED, StepState.STALE))
+    left = [step.as_json() for step in remainders if not step.is_empty]
     for ws_id in tx.working_sets.of_plan(plan.id):
         tx.working_sets.replace_staged(ws_id, left)
         tx.working_sets.save_rows(ws_id, _refreshed(tx.working_sets.rows(ws_id), outcomes))

@@ -1,13 +1,15 @@
 """Works out what became of steps that were sent. Only what is seen stored counts as applied."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from permitwork.core.plans.comparing import Comparison, compare, differences_since_preview, has_keys, holds, show
+from permitwork.core.plans.comparing import Comparer, Comparison, differences_since_preview, row_path, show
+from permitwork.core.plans.finding import find_created
 from permitwork.core.plans.outcomes import Outcome
-from permitwork.core.plans.steps import Change, Evidence, FieldChange, Reply, Step, Verdict
+from permitwork.core.plans.steps import Change, Evidence, FieldChange, Reply, Verdict
 from permitwork.core.records.record import Record
-from permitwork.core.records.values import same
+from permitwork.core.records.values import Value, same
 from permitwork.core.system import Connector, Wanted
 from permitwork.store.rows import StepState
 
@@ -19,17 +21,14 @@ async def read_back(connector: Connector, sent: Sequence[Outcome], taken: set[st
     """Concludes steps of one subject. `taken` holds the records known to be made by other steps."""
     taken |= {reply.ref for outcome in sent if (reply := outcome.journal.reply) and reply.ref}
     for outcome in sent:
-        if (reply := _reply(outcome)).verdict is Verdict.REFUSED:
+        reply = _reply(outcome)
+        if reply.verdict is Verdict.REFUSED or (reply.verdict is Verdict.CONFLICT and outcome.step.op == "create"):
             outcome.conclude(StepState.FAILED, reply.message)
     await _look(connector, [outcome for outcome in sent if outcome.state is StepState.SENT], taken)
     for pause in _PAUSES_FOR_A_SLOW_WRITE:
         if unknown := [outcome for outcome in sent if outcome.state is StepState.UNKNOWN]:
             await asyncio.sleep(pause)
             await _look(connector, unknown, taken)
-
-
-def resembles(create: Step, record: Record) -> bool:
-    return has_keys(create, record) if create.keys_are_whole else holds(create, record.values)
 
 
 def _reply(outcome: Outcome) -> Reply:
@@ -43,7 +42,7 @@ async def _look(connector: Connector, outcomes: Sequence[Outcome], taken: set[st
     for outcome, found in zip(outcomes, evidence, strict=True):
         if found and found.seen:
             outcome.conclude(StepState.APPLIED, found.detail)
-            outcome.journal.stored = _as_planned(outcome.step)
+            outcome.journal.stored = _as_planned(outcome)
         elif found:
             _conclude_unseen(outcome, found.detail)
         elif outcome.step.op == "action" and not outcome.step.fields:
@@ -62,43 +61,26 @@ async def _evidence(connector: Connector, outcome: Outcome) -> Evidence | None:
     return await connector.confirm(outcome.step, outcome.journal) if is_open else None
 
 
-def _as_planned(step: Step) -> Change:
-    return Change(**{name: getattr(step, name) for name in Change.model_fields})
+def _as_planned(outcome: Outcome) -> Change:
+    parts = {name: getattr(outcome.step, name) for name in Change.model_fields}
+    return Change(**parts | {"ref": outcome.journal.ref or ""})
 
 
 async def _compare_records(connector: Connector, outcomes: Sequence[Outcome], taken: set[str]) -> None:
     subject = outcomes[0].step.subject
-    certainly_absent = await _find_created(connector, [one for one in outcomes if one.journal.ref is None], taken)
+    certainly_absent = await find_created(connector, [one for one in outcomes if one.journal.ref is None], taken)
     refs = [outcome.journal.ref for outcome in outcomes if outcome.journal.ref]
     records = await connector.read(subject, refs, Wanted.for_steps(outcome.step for outcome in outcomes))
     for outcome in outcomes:
+        verdict = _reply(outcome).verdict
         if outcome.journal.ref:
             _judge(outcome, records.get(outcome.journal.ref))
-        elif outcome.position in certainly_absent and _reply(outcome).verdict is not Verdict.ACCEPTED:
+        elif outcome.position in certainly_absent and verdict is not Verdict.ACCEPTED:
             _conclude_unseen(outcome, "no such record was found")
+        elif outcome.step.keys_are_whole and verdict is Verdict.ERRORED:
+            outcome.conclude(StepState.FAILED, _reply(outcome).message)  # Its key keeps it from being made twice.
         else:
             _conclude_unknown(outcome, "the new record could not be identified")
-
-
-async def _find_created(connector: Connector, creates: Sequence[Outcome], taken: set[str]) -> set[int]:
-    """Looks for records whose address we were never told. Returns the positions of those that are surely not there."""
-    searchable = [outcome for outcome in creates if outcome.journal.existing is not None]
-    if not searchable:
-        return set()
-    found = await connector.lookalikes(searchable[0].step.subject, [outcome.step for outcome in searchable])
-    absent = set()
-    for outcome in searchable if found is not None else ():
-        known = taken.union(outcome.journal.existing or ())
-        new = [record for record in found or () if record.ref not in known and resembles(outcome.step, record)]
-        twins = [
-            other for other in searchable if other.journal.ref is None and other.step.fields == outcome.step.fields
-        ]
-        if not new:
-            absent.add(outcome.position)
-        elif len(new) <= len(twins):
-            outcome.journal.ref = new[0].ref
-            taken.add(new[0].ref)
-    return absent
 
 
 def _judge(outcome: Outcome, record: Record | None) -> None:
@@ -110,17 +92,19 @@ def _judge(outcome: Outcome, record: Record | None) -> None:
         if record:
             _conclude_unseen(outcome, "the record is still there")
         else:
-            journal.stored = _as_planned(step)
+            journal.stored = _as_planned(outcome)
             outcome.conclude(StepState.APPLIED)
     elif record is None:
         _judge_vanished(outcome)
     else:
         existing = set() if step.op == "create" else set(journal.existing or ())
-        _judge_change(outcome, record, compare(step, _as_we_left_it(outcome, record), existing))
+        comparer = Comparer(existing, was_accepted=reply.verdict is Verdict.ACCEPTED)
+        _judge_change(outcome, record, comparer.compare(step, _as_we_left_it(record, reply.echo or {}, reply.stamp)))
 
 
 def _judge_vanished(outcome: Outcome) -> None:
-    if _reply(outcome).verdict is Verdict.ACCEPTED and _reply(outcome).echo:
+    reply = _reply(outcome)
+    if reply.verdict is Verdict.ACCEPTED and (reply.echo or reply.stamp):
         outcome.conclude(StepState.ACCEPTED, "the record was gone when we read it back")
     elif outcome.step.op == "create":
         _conclude_unknown(outcome, "the new record cannot be read")
@@ -128,17 +112,21 @@ def _judge_vanished(outcome: Outcome) -> None:
         _conclude_unseen(outcome, "the record is no longer there")
 
 
-def _as_we_left_it(outcome: Outcome, record: Record) -> Record:
-    """Where someone has written since, the system's echo shows what our write stored."""
-    reply = _reply(outcome)
-    if not reply.echo or reply.stamp in (None, record.stamp):
-        return record
-    overwritten = {
-        name: reply.echo.get(name)
-        for name, staged in outcome.step.fields.items()
-        if same(staged.kind, staged.after, reply.echo.get(name))
-    }
-    return Record(record.ref, record.label, reply.stamp, record.keys, record.values | overwritten, record.children)
+def _as_we_left_it(record: Record, echo: Mapping[str, Value], stamp: Value, path: str = "") -> Record:
+    """Where someone has written since, the system's echo shows what our write stored.
+
+    An echo holds a child row's stamp under the row's path, and its values under `path/field`.
+    """
+    values = record.values
+    if stamp not in (None, record.stamp):
+        values = {name: echo.get(f"{path}/{name}" if path else name, value) for name, value in values.items()}
+
+    def row_as_left(name: str, row: Record) -> Record:
+        place = row_path(path, name, row.ref)
+        return _as_we_left_it(row, echo, echo.get(place), place)
+
+    children = {name: [row_as_left(name, row) for row in rows] for name, rows in record.children.items()}
+    return replace(record, values=values, children=children)
 
 
 def _judge_change(outcome: Outcome, record: Record, comparison: Comparison) -> None:
@@ -146,7 +134,8 @@ def _judge_change(outcome: Outcome, record: Record, comparison: Comparison) -> N
     problems = "; ".join(comparison.problems)
     if not comparison.seen_any:
         if problems:
-            journal.missing = comparison.missing if reply.verdict is Verdict.ACCEPTED else None
+            may_have_written = reply.verdict is Verdict.ACCEPTED or comparison.in_doubt
+            journal.missing = comparison.missing if may_have_written else None
             _conclude_unseen(outcome, problems)
         else:
             _conclude_unprovable(outcome)
@@ -170,9 +159,9 @@ def _is_surely_ours(comparison: Comparison) -> bool:
 
 def _note_side_effects(outcome: Outcome, record: Record) -> str:
     """Adds what the system's rules changed along with our fields, so that it is audited and can be undone."""
-    journal, notes = outcome.journal, []
-    if journal.stored is None or _reply(outcome).stamp not in (None, record.stamp):
-        return ""
+    journal, reply, notes = outcome.journal, _reply(outcome), []
+    if journal.stored is None or reply.verdict is not Verdict.ACCEPTED or reply.stamp not in (None, record.stamp):
+        return ""  # Someone else may have changed them.
     for name, kind in outcome.step.watched.items():
         before, after = journal.watched.get(name), record.values.get(name)
         if not same(kind, before, after):
@@ -198,7 +187,7 @@ def _conclude_unseen(outcome: Outcome, observed: str) -> None:
     elif reply.verdict is Verdict.ACCEPTED:
         outcome.conclude(StepState.FAILED, f"the system reported success, but {observed}")
     else:
-        outcome.conclude(StepState.FAILED, reply.message)
+        outcome.conclude(StepState.FAILED, reply.message + (f"; {observed}" if outcome.journal.missing else ""))
 
 
 def _conclude_unknown(outcome: Outcome, observed: str) -> None:

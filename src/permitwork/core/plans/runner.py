@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 from permitwork.core.errors import Failure
 from permitwork.core.plans import guards, lifecycle
 from permitwork.core.plans.comparing import child_refs, differences_since_preview
+from permitwork.core.plans.finding import note_lookalikes
 from permitwork.core.plans.outcomes import Outcome, outcomes_of
-from permitwork.core.plans.readback import read_back, resembles
+from permitwork.core.plans.readback import read_back
 from permitwork.core.plans.review import summarised
 from permitwork.core.plans.steps import DRAFT_PREFIX, Reply, Verdict
 from permitwork.core.records.record import Record
@@ -41,11 +42,14 @@ class Runner:
         self._senders = asyncio.Semaphore(max(1, self._settings.max_requests - _SLOTS_KEPT_FOR_READS))
         self._outcomes: list[Outcome] = []
         self._lines: dict[object, list[Outcome]] = {}
+        self._created: set[str] = set()  # The records that this plan has made.
 
     async def run(self) -> None:
         self._outcomes = await self._store.read(lambda tx: outcomes_of(tx, self._plan.id))
         for outcome in self._outcomes:
             self._lines.setdefault(outcome.step.line, []).append(outcome)
+            if outcome.step.op == "create" and outcome.journal.ref:
+                self._created.add(outcome.journal.ref)
         for group in _groups(self._in_state(StepState.SENT)):
             await self._read_back(group)
         try:
@@ -73,14 +77,17 @@ class Runner:
             return
         if self._connector.connection.fingerprint != self._plan.credential:
             raise _CannotSend("the credential that asked for it is no longer in use")
+        steps = [outcome.step for outcome in self._outcomes]
+        if lifecycle.digest_of(self._plan.connection, steps) != self._plan.digest:
+            raise _CannotSend("the steps are no longer the ones that were approved")
         try:
-            review = await guards.recheck(self._connector, [outcome.step for outcome in self._outcomes])
+            review = await guards.recheck(self._connector, steps)
         except Failure as failure:
             raise _CannotSend(failure) from None
         if review.violations:
             raise _CannotSend("; ".join(summarised(review.violations)))
         if lifecycle.digest_of(self._plan.connection, review.steps) != self._plan.digest:
-            raise _CannotSend("the steps are no longer the ones that were approved")
+            raise _CannotSend("the guards would now change the steps that were approved")
 
     async def _apply(self, group: list[Outcome]) -> None:
         try:
@@ -110,8 +117,7 @@ class Runner:
         if not outcomes:
             return []
         subject = outcomes[0].step.subject
-        creates = [outcome.step for outcome in outcomes if outcome.step.op == "create"]
-        lookalikes = await self._connector.lookalikes(subject, creates) if creates else None
+        await note_lookalikes(self._connector, [one for one in outcomes if one.step.op == "create"], self._created)
         refs = [outcome.journal.ref for outcome in outcomes if outcome.journal.ref]
         wanted = Wanted.for_steps(outcome.step for outcome in outcomes)
         records = await self._connector.read(subject, refs, wanted) if refs else {}
@@ -119,10 +125,7 @@ class Runner:
         for outcome in outcomes:
             step, journal = outcome.step, outcome.journal
             record = records.get(journal.ref or "")
-            if step.op == "create":
-                similar = [other.ref for other in lookalikes or () if resembles(step, other)]
-                journal.existing = None if lookalikes is None else similar
-            elif record:
+            if record:
                 journal.existing = list(child_refs(record)) if step.children else None
                 journal.watched = {name: record.values.get(name) for name in step.watched}
             earlier = [other.journal.reply for other in self._earlier(outcome) if other.journal.reply]
@@ -173,9 +176,8 @@ class Runner:
 
     async def _read_back(self, sent: list[Outcome]) -> None:
         """If the system cannot be read, this raises and the plan is resumed later, until its approval is well past."""
-        created = {one.journal.ref for one in self._outcomes if one.step.op == "create" and one.journal.ref}
         try:
-            await read_back(self._connector, sent, created)
+            await read_back(self._connector, sent, self._created)
         except Failure as failure:
             if time.time() < self._plan.expires_at:
                 raise

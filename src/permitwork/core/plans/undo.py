@@ -1,10 +1,10 @@
 """Stages the inverse of what a plan really stored. It goes through the same approval as any other change."""
 
-from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from permitwork.core.call import Call
 from permitwork.core.errors import Failure, printable
-from permitwork.core.plans.comparing import holds, show
+from permitwork.core.plans.comparing import has_keys, holds, row_path, show
 from permitwork.core.plans.desk import Desk
 from permitwork.core.plans.outcomes import Outcome
 from permitwork.core.plans.preview import preview
@@ -18,8 +18,6 @@ from permitwork.core.system import Connector, Wanted
 from permitwork.core.working_sets.merging import deletion, step_for
 from permitwork.core.working_sets.staging import stage_steps
 from permitwork.store.rows import StepState
-
-Tell = Callable[[str], None]
 
 
 async def undo(call: Call, plan_id: str) -> Result:
@@ -36,6 +34,8 @@ async def undo(call: Call, plan_id: str) -> Result:
             left_alone.setdefault(reason, []).append(outcome.label)
         elif outcome.journal.stored:
             reversible.setdefault(outcome.step.subject, []).append(outcome)
+            for name in _write_only_fields(outcome.step):
+                left_alone.setdefault(f"{name} cannot be read, so it cannot be put back", []).append(outcome.label)
     steps = [
         step for subject, own in reversible.items() for step in await _inverses(connector, subject, own, left_alone)
     ]
@@ -54,77 +54,116 @@ def _why_irreversible(outcome: Outcome) -> str | None:
     return outcome.step.irreversible or (None if outcome.journal.stored.ref else "it concerns no record")
 
 
+def _write_only_fields(step: Step) -> set[str]:
+    updates = (change for _, change in step.walk() if change.op == "update")
+    return {name for change in updates for name, staged in change.fields.items() if not staged.readable}
+
+
 async def _inverses(connector: Connector, subject: str, outcomes: list[Outcome], left_alone: Remarks) -> list[Step]:
+    """The last step is undone first."""
     stored = [outcome.step.narrowed_to(outcome.journal.stored) for outcome in outcomes if outcome.journal.stored]
-    wanted = Wanted.for_steps(stored)
+    wanted = await _wanted(connector, subject, stored)
     shape = await connector.shape(subject, wanted.children)
-    wanted.fields.update(shape.summary_fields)
     records = await connector.read(subject, [step.ref for step in stored], wanted)
     last_stamps = {step.ref: outcome.journal.stamp for step, outcome in zip(stored, outcomes, strict=True)}
     inverses = []
-    for step in stored:
-
-        def tell(reason: str, label: str = step.label) -> None:
-            left_alone.setdefault(reason, []).append(label)
-
+    for step, outcome in reversed(list(zip(stored, outcomes, strict=True))):
+        inverter = _Inverter(step.label, set(outcome.journal.existing or ()), left_alone)
         record = records.get(step.ref)
         if record is None:
-            tell("it no longer exists")
+            inverter.tell("it no longer exists")
         elif record.locked:
-            tell(record.locked)
+            inverter.tell(record.locked)
         elif step.op == "create" and not (record.stamp == last_stamps[step.ref] and holds(step, record.values)):
-            tell("someone has changed the new record since")
+            inverter.tell("someone has changed the new record since")
+        elif step.op == "action" and not holds(step, record.values):
+            inverter.tell("it has changed since")
         elif step.op == "action":
-            reverse = await connector.reverse(step, record) if holds(step, record.values) else None
-            if reverse:
+            if reverse := await connector.reverse(step, record):
                 inverses.append(reverse)
             else:
-                tell(f"{step.action} cannot be reversed" if holds(step, record.values) else "it has changed since")
-        elif not (inverse := _inverse(step, shape, record, tell, "")).is_empty:
+                inverter.tell(f"{step.action} cannot be reversed")
+        elif not (inverse := inverter.invert(step, shape, record)).is_empty:
             inverses.append(step_for(subject, shape, record, inverse))
-    return inverses
+            inverses[-1].notes = inverter.notes
+    deleted = {step.ref for step in inverses if step.op == "delete"}
+    return [step for step in inverses if step.op == "delete" or step.ref not in deleted]
 
 
-def _inverse(stored: Change, shape: Shape, record: Record, tell: Tell, place: str) -> Change:
-    if stored.op == "create":
-        return deletion(shape, record, None if place else shape.summary_fields)
-    inverse = Change(op="update", ref=record.ref, label=record.label, keys=record.keys)
-    for name, change in stored.fields.items():
-        now = record.values.get(name)
-        if same(change.kind, change.after, now):
-            inverse.fields[name] = FieldChange(kind=change.kind, before=now, after=change.before)
-        else:
-            tell(f"{place}{name} has since been changed from {show(change.after)} to {show(now)}")
-    for name, rows in stored.children.items():
-        undone = [_inverse_row(row, shape.children[name], record, name, tell, place) for row in rows]
-        if kept := [row for row in undone if row and not row.is_empty]:
-            inverse.children[name] = kept
-    return inverse
+async def _wanted(connector: Connector, subject: str, stored: list[Step]) -> Wanted:
+    """What the steps wrote, and the rows that would go with whatever they created."""
+    wanted = Wanted.for_steps(stored)
+    shape = await connector.shape(subject, wanted.children)
+    wanted.fields.update(shape.summary_fields)
+    for path in {path for step in stored for path, change in step.walk() if change.op == "create"}:
+        wanted.children.update((*path, name) for name in shape.descend(path)[1].children)
+    return wanted
 
 
-def _inverse_row(stored: Change, shape: Shape, parent: Record, name: str, tell: Tell, place: str) -> Change | None:
-    here = printable(f"{place}{name}[{stored.label}]")
-    if stored.op == "delete":
-        restored = _restored(stored, shape)
-        if any(holds(restored, row.values) for row in parent.children.get(name, ())):
-            tell(f"a row like {here} is there again")
+@dataclass
+class _Inverter:
+    """Inverts what one step stored in its record."""
+
+    label: str
+    existing: set[str]  # The child rows that were there before the step.
+    left_alone: Remarks
+    notes: list[str] = field(default_factory=list)
+
+    def tell(self, reason: str) -> None:
+        self.left_alone.setdefault(reason, []).append(self.label)
+
+    def invert(self, stored: Change, shape: Shape, record: Record, path: str = "", place: str = "") -> Change:
+        if stored.op == "create":
+            for name, rows in record.children.items():
+                if {row.ref for row in rows} - {row.ref for row in stored.children.get(name, ())}:
+                    self.notes.append(f"this also deletes {place}{name} rows that the system or someone else added")
+            return deletion(shape, record, None if path else shape.summary_fields)
+        inverse = Change(op="update", ref=record.ref, label=record.label, keys=record.keys)
+        for name, change in stored.fields.items():
+            now = record.values.get(name)
+            if same(change.kind, change.after, now):
+                inverse.fields[name] = FieldChange(kind=change.kind, before=now, after=change.before)
+            else:
+                self.tell(f"{place}{name} has since been changed from {show(change.after)} to {show(now)}")
+        for name, changes in stored.children.items():
+            undone = [self._invert_row(row, shape, record, name, path, place) for row in changes]
+            if kept := [row for row in undone if row and not row.is_empty]:
+                inverse.children[name] = kept
+        return inverse
+
+    def _invert_row(
+        self, stored: Change, shape: Shape, parent: Record, name: str, path: str, place: str
+    ) -> Change | None:
+        here = printable(f"{place}{name}[{stored.label}]")
+        if stored.op == "delete":
+            restored = _restored(stored, shape.children[name], shape)
+            rows = parent.children.get(name, ())
+            if any(_takes_place_of(restored, row, row_path(path, name, row.ref) in self.existing) for row in rows):
+                self.tell(f"a row like {here} is there again")
+                return None
+            self.notes.append(f"{place}{name} rows come back as new rows: the system sets their read-only fields anew")
+            return restored
+        row = parent.child(name, stored.ref)
+        if row is None or (stored.op == "create" and not holds(stored, row.values)):
+            self.tell(f"{here} has since been {'changed' if row else 'removed'}")
             return None
-        return restored
-    row = parent.child(name, stored.ref)
-    if row is None or (stored.op == "create" and not holds(stored, row.values)):
-        tell(f"{here} has since been {'changed' if row else 'removed'}")
-        return None
-    return _inverse(stored, shape, row, tell, f"{here}.")
+        return self.invert(stored, shape.children[name], row, row_path(path, name, row.ref), f"{here}.")
 
 
-def _restored(deleted: Change, shape: Shape) -> Change:
+def _takes_place_of(restored: Change, row: Record, is_older: bool) -> bool:
+    return has_keys(restored, row) if restored.keys_are_whole else not is_older and holds(restored, row.values)
+
+
+def _restored(deleted: Change, shape: Shape, parent: Shape) -> Change:
     """A removed child row comes back with its values and its own children, under a new id."""
     fields = {
         name: FieldChange(kind=lost.kind, after=lost.before)
         for name, lost in deleted.fields.items()
-        if name in shape.fields and not shape.fields[name].read_only
+        if name in shape.fields and not shape.fields[name].read_only and name != parent.unique_id
     }
-    children = {name: [_restored(row, shape.children[name]) for row in rows] for name, rows in deleted.children.items()}
+    children = {
+        name: [_restored(row, shape.children[name], shape) for row in rows] for name, rows in deleted.children.items()
+    }
     keys = {name: value for name, value in deleted.keys.items() if name in fields}
     return Change(
         op="create",

@@ -1,9 +1,13 @@
-"""The JSON body for a change."""
+"""The JSON body for a change, and the echo that shows what it stored."""
 
+from collections.abc import Sequence
+
+from permitwork.core.plans.comparing import row_path
 from permitwork.core.plans.steps import Change, FieldChange
 from permitwork.core.records.record import Record
-from permitwork.core.records.values import Kind, Value
+from permitwork.core.records.values import Kind, Value, same
 from permitwork.store.rows import Json
+from permitwork.systems.maximo.query.members import stamp_of, value_of
 
 _ROW_ACTIONS = {"create": "Add", "update": "Change", "delete": "Delete"}
 
@@ -28,3 +32,34 @@ def _row(change: Change, current: Record | None) -> Json:
 def _wire_value(field: FieldChange) -> Value:
     is_day = field.kind is Kind.DATE and isinstance(field.after, str) and len(field.after) == len("2025-03-31")
     return f"{field.after}T00:00:00" if is_day else field.after
+
+
+def echo_selection(changes: Sequence[Change]) -> str:
+    """The `properties` header that asks for the written fields back, those of child rows too."""
+    written = [change for change in changes if change.op != "delete"]
+    parts = sorted({name for change in written for name in change.fields})
+    for name in sorted({name for change in written for name in change.children}):
+        if inner := echo_selection([row for change in written for row in change.children.get(name, ())]):
+            parts.append(f"{name}{{{inner}}}")
+    return ",".join(parts)
+
+
+def echo_of(change: Change, member: Json) -> dict[str, Value]:
+    return {name: value_of(member, name) for name in change.fields} | _echoed_rows([change], member, "")
+
+
+def _echoed_rows(changes: Sequence[Change], member: Json, path: str) -> dict[str, Value]:
+    """Keeps only the values that we wrote, since every row of the child comes back."""
+    echo: dict[str, Value] = {}
+    for child in {name for change in changes for name in change.children}:
+        written = [row for change in changes for row in change.children.get(child, ()) if row.op != "delete"]
+        for row in member.get(child) or ():
+            place = row_path(path, child, row.get("href", ""))
+            ours = {
+                f"{place}/{name}": new.after
+                for change in written
+                for name, new in change.fields.items()
+                if same(new.kind, new.after, value_of(row, name))
+            }
+            echo |= (ours | {place: stamp_of(row)} if ours else {}) | _echoed_rows(written, row, place)
+    return echo
