@@ -13,7 +13,11 @@ class Failure(Exception):
         self.problem = problem
 
 
-class UnknownName(Failure):
+class Outdated(Failure):
+    """What we knew of a system may be wrong. The call is made once more, with its metadata fetched afresh."""
+
+
+class UnknownName(Outdated):
     """A name that metadata does not hold, with the nearest ones that it does."""
 
     def __init__(self, code: str, owner: str, name: str, known: Iterable[str], remedy: str) -> None:
@@ -30,7 +34,8 @@ def nearest(name: str, known: Iterable[str], limit: int = 4) -> list[str]:
     def likeness(candidate: str) -> float:
         lowered = candidate.lower()
         one_holds_other = min(len(wanted), len(lowered)) > 2 and (wanted in lowered or lowered in wanted)
-        return fuzz.ratio(wanted, lowered) + (25 if one_holds_other else 0)
+        has_same_ends = (wanted[:2], wanted[-2:]) == (lowered[:2], lowered[-2:])  # MXWO for MXAPIWO.
+        return fuzz.ratio(wanted, lowered) + (25 if one_holds_other or has_same_ends else 0)
 
     ranked = sorted(((likeness(candidate), candidate) for candidate in set(known)), key=lambda hit: (-hit[0], hit[1]))
     return [candidate for score, candidate in ranked[:limit] if score >= 55]

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from pydantic import ValidationError
 
 from permitwork.core.call import Call, Interruption
-from permitwork.core.errors import Failure, UnknownName, list_problems
+from permitwork.core.errors import Failure, Outdated, UnknownName, list_problems
 from permitwork.core.features import CORE_BACKGROUND, CORE_SETTINGS, CORE_TOOLS
 from permitwork.core.metadata import MetadataCache, fetched_since
 from permitwork.core.plans.worker import Worker
@@ -131,8 +131,8 @@ class Runtime:
         started = time.time()
         try:
             return await tool.handler(call, args)
-        except UnknownName:
-            # The name may be newer than our metadata. Handlers check names before they change anything.
+        except Outdated:
+            # Handlers meet this before they change anything.
             with fetched_since(started):
                 return await tool.handler(call, args)
 

@@ -34,6 +34,7 @@ class Shape:
     fields: dict[str, Field] = field(default_factory=dict)  # Without those that policy hides.
     keys: tuple[str, ...] = ()
     unique_id: str | None = None
+    line_number: str | None = None  # Identifies a child row within its parent, as people do, whatever its key is.
     inherited: frozenset[str] = frozenset()  # Fields that a child row takes from its parent.
     status_field: str | None = None
     site_field: str | None = None

@@ -47,6 +47,8 @@ def merge(change: Change, shape: Shape, record: Record | None, edit: Edit) -> No
     if record is None:
         change.keys = {name: change.fields[name].after for name in shape.own_keys if name in change.fields}
         change.keys_are_whole = bool(change.keys) and all(_is_settled(shape, name, change) for name in shape.own_keys)
+        if shape.line_number in change.fields and not change.keys:
+            change.keys, change.keys_are_whole = {shape.line_number: change.fields[shape.line_number].after}, True
     for name, edits in edit.children.items():
         staged = change.children.pop(name, [])
         for child_edit in edits:
@@ -113,7 +115,9 @@ def _find_row(shape: Shape, rows: list[Record], edit: Edit) -> Record | None:
         return next(iter(matches), None)
     asked = ", ".join(f"{name}={quoted(value, 40)}" for name, value in (wanted or edit.values).items()) or "its parent"
     choices = ", ".join(printable(row.label) for row in (matches or rows)[:10]) or "none"
-    remedy = f"give {' and '.join(shape.own_keys) or 'fields that match one row'} (rows: {choices})"
+    remedy = (
+        f"give {shape.line_number or ' and '.join(shape.own_keys) or 'fields that match one row'} (rows: {choices})"
+    )
     raise Failure("child_not_matched", f"{len(matches)} {shape.object} rows match {asked}", remedy)
 
 
@@ -123,6 +127,8 @@ def _identifying_values(shape: Shape, edit: Edit) -> dict[str, Value] | None:
     if shape.unique_id in edit.values:
         return {shape.unique_id: edit.values[shape.unique_id]}
     given = {name: edit.values[name] for name in shape.own_keys if name in edit.values}
+    if shape.line_number in edit.values and not given:
+        return {shape.line_number: edit.values[shape.line_number]}
     # A row whose whole key comes from its parent is the only one there can be.
     return given if given or (shape.keys and not shape.own_keys) else None
 
@@ -130,7 +136,7 @@ def _identifying_values(shape: Shape, edit: Edit) -> dict[str, Value] | None:
 def _agrees(shape: Shape, row: Record, wanted: dict[str, Value], edit: Edit) -> bool:
     if not all(same(shape.fields[name].kind, row.values.get(name), value) for name, value in wanted.items()):
         return False
-    if edit.action in ("change", "delete") or shape.unique_id in wanted:
+    if edit.action in ("change", "delete") or shape.unique_id in wanted or shape.line_number in wanted:
         return True
     # Half a key must not turn an added row into an overwritten one: the parts left out have to be unused.
     left_out = (name for name in shape.own_keys if name not in wanted)

@@ -43,6 +43,7 @@ def fill(shape: Shape, schema: Json, policy: Policy, parent: Shape | None) -> No
     shape.summary_fields = tuple(name for name in ("description", "displayname", "status") if name in shape.fields)
     if parent:
         shape.inherited = _inherited(shape, parent)
+        shape.line_number = number if (number := stock.LINE_NUMBERS.get(shape.object)) in shape.fields else None
     for name, attribute in properties.items():
         is_child = attribute.get("type") == "array" and name != "doclinks"
         if is_child and not policy.hides(shape.object, name):

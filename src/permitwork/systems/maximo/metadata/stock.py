@@ -20,6 +20,16 @@ AFFECTS = {
     "targstartdate": ("targcompdate",),
 }
 
+# These rows have a generated key, but people know them by a number within their parent.
+LINE_NUMBERS = {
+    "WOACTIVITY": "taskid",
+    "JOBTASK": "jptask",
+    "POCOST": "costlinenum",
+    "PRCOST": "costlinenum",
+    "INVOICECOST": "costlinenum",
+    **{f"{name.upper()}LINE": f"{name}linenum" for name in ("po", "pr", "rfq", "mr", "invoice", "invuse", "contract")},
+}
+
 # A child row has these from its parent, though they are not always the parent's key.
 SCOPE_FIELDS = frozenset(("siteid", "orgid"))
 

@@ -25,6 +25,7 @@ class Criteria:
     tree: Filter = EVERYTHING
     ordering: list[tuple[str, bool]] = field(default_factory=list)
     fields: dict[str, Field] = field(default_factory=dict)
+    takes_offsets: bool = True
 
     @property
     def kinds(self) -> dict[str, Kind]:
@@ -57,7 +58,13 @@ class Criteria:
             self.ordering.append((await self._resolve(name.lstrip("+-")), descending))
 
     def remote(self, *, case_is_known: bool = False) -> Remote:
-        compiler = Compiler(self.fields, self.selection.remote_name, case_is_known, self.policy.sites is not None)
+        compiler = Compiler(
+            self.fields,
+            self.selection.remote_name,
+            case_is_known=case_is_known,
+            related_rows_limited=self.policy.sites is not None,
+            takes_offsets=self.takes_offsets,
+        )
         return compiler.compile(self.tree)
 
     @property

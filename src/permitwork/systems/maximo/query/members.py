@@ -36,7 +36,7 @@ def value_of(member: Json, name: str) -> Value:
 
 def _record(member: Json, selection: Selection, policy: Policy) -> Record:
     shape = selection.shape
-    values = {name: value_of(member, name) for name in selection.fields}
+    values = {name: value_of(member, selection.key_of(name)) for name in selection.fields}
     keys = {name: values[name] for name in shape.own_keys if values.get(name) is not None}
     # A person says "1001 at BEDFORD", and does not care for key parts that are unused.
     named = sorted((name for name in keys if keys[name] != 0), key=lambda name: name in ("siteid", "orgid", "class"))
@@ -44,7 +44,7 @@ def _record(member: Json, selection: Selection, policy: Policy) -> Record:
         keys[str(shape.unique_id)] = unique
     return Record(
         ref=str(member.get("href", "")) if selection.relations else ref_of(member),
-        label="/".join(str(keys[name]) for name in named or keys),
+        label=str(values.get(shape.line_number or "") or "/".join(str(keys[name]) for name in named or keys)),
         stamp=stamp_of(member),
         keys=keys,
         values=values,

@@ -4,11 +4,12 @@ Maximo pages by offset, and rows shift. So each page is cut to overlap the last,
 a row that we have seen and that has not changed since. If it holds none, we step back until one does.
 """
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
 
 from permitwork.store.rows import Json
 from permitwork.systems.maximo.api.client import Client
-from permitwork.systems.maximo.api.replies import Listing, MaximoError, unexpected
+from permitwork.systems.maximo.api.replies import Listing, MaximoError, listing, unexpected
 from permitwork.systems.maximo.query.members import ref_of, stamp_of
 
 _SMALLEST_PAGE = 10
@@ -16,12 +17,14 @@ _SMALLEST_PAGE = 10
 
 class Pager:
     def __init__(
-        self, client: Client, path: str, params: Mapping[str, str], seen: Mapping[str, str | None] | None = None
+        self,
+        client: Client,
+        fetch: Callable[[dict[str, str]], Awaitable[Any]],
+        seen: Mapping[str, str | None] | None = None,
     ) -> None:
-        """`params` must sort the rows in a total order."""
+        """`fetch` takes the paging parameters, and must sort the rows in a total order."""
         self._client = client
-        self._path = path
-        self._params = params
+        self._fetch_page = fetch
         self._seen = dict(seen or {})
         self._offset = len(self._seen)
         self.total: int | None = None
@@ -84,7 +87,7 @@ class Pager:
 
     async def _request(self, size: int, number: int, *, count: bool) -> Listing:
         paging = {"oslc.pageSize": str(size), "pageno": str(number)} | ({"collectioncount": "1"} if count else {})
-        page = await self._client.list(self._path, {**self._params, **paging})
+        page = listing(await self._fetch_page(paging))
         self.total = self.total if page.total is None else page.total
         return page
 

@@ -1,10 +1,12 @@
 """Fetches records: all that meet some criteria, or the ones with given ids."""
 
 import asyncio
+import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC
+from typing import Any
 
-from permitwork.core.errors import Failure
+from permitwork.core.errors import Failure, Outdated
 from permitwork.core.filters.tree import Condition, Op, all_of
 from permitwork.core.policy import Policy
 from permitwork.core.records.record import Record
@@ -20,6 +22,7 @@ from permitwork.systems.maximo.query.selection import Selection
 from permitwork.systems.maximo.query.where import Clause, Remote, as_params, is_plain
 
 _IDS_AT_ONCE = 200
+_TIME_WITH_OFFSET = re.compile(r'T\d\d:\d\d:\d\d[+-]\d\d:\d\d"')
 
 
 class TooManyRows(Failure):
@@ -34,6 +37,17 @@ class Reader:
         self._client = client
         self._policy = policy
         self._scan_limit = scan_limit
+        self.takes_offsets = True
+
+    async def get(self, path: str, params: Mapping[str, str]) -> Any:
+        """A request that carries a filter. Some sites cannot parse a time's offset, which only a refusal tells us."""
+        try:
+            return await self._client.get(path, params)
+        except MaximoError as error:
+            if error.reason != "BMXAA8744E" or not any(map(_TIME_WITH_OFFSET.search, params.values())):
+                raise
+            self.takes_offsets = False
+            raise Outdated(error.code, error.problem, "ask again") from None
 
     def pager(
         self,
@@ -47,10 +61,10 @@ class Reader:
         by_key = {name: False for name in shape.keys if name in shape.fields and name not in dict(ordering)}
         order = ",".join(f"{'-' if down else '+'}{name}" for name, down in (dict(ordering) | by_key).items())
         params = {**params, **selection.as_params(), **as_params(clause), **({"oslc.orderBy": order} if order else {})}
-        return Pager(self._client, _path(selection), params, seen)
+        return Pager(self._client, lambda paging: self.get(_path(selection), params | paging), seen)
 
     async def count(self, selection: Selection, clause: Clause, params: Mapping[str, str]) -> int:
-        reply = await self._client.get(_path(selection), {**params, **as_params(clause), "count": "1"})
+        reply = await self.get(_path(selection), {**params, **as_params(clause), "count": "1"})
         if not isinstance(reply, dict) or not isinstance(total := reply.get("totalCount"), int):
             raise unexpected("a count")
         return total

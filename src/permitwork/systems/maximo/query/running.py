@@ -76,7 +76,7 @@ class QueryRun:
 
     async def criteria(self, wanted: Wanted | None = None) -> Criteria:
         query = self._query
-        criteria = Criteria(await Selection.of(self._dictionary, self._structure, wanted), self._policy)
+        criteria = await self._blank_criteria(wanted)
         criteria.limit_to_allowed_sites()
         await criteria.filter_by(parse_filter(query.where, self._settings), self._asked_at)
         if query.search_terms:
@@ -103,9 +103,13 @@ class QueryRun:
             raise Failure("bad_arguments", problem, "give just those in savedQueryParams")
         return {"savedQuery": name} | {f"sqp:{key}": str(value) for key, value in given.items()}
 
+    async def _blank_criteria(self, wanted: Wanted | None = None) -> Criteria:
+        selection = await Selection.of(self._dictionary, self._structure, wanted)
+        return Criteria(selection, self._policy, takes_offsets=self._reader.takes_offsets)
+
     async def _view(self) -> View:
         query = self._query
-        view = View(Criteria(await Selection.of(self._dictionary, self._structure), self._policy))
+        view = View(await self._blank_criteria())
         items = [part for item in (*query.select, query.raw_select or "") for part in split_outside_braces(item)]
         await view.select(items)
         for options in query.child_options:

@@ -28,7 +28,7 @@ class Selection:
 
     def __post_init__(self) -> None:
         shape = self.shape
-        always = (*shape.keys, shape.unique_id, shape.site_field, shape.status_field, "historyflag")
+        always = (*shape.keys, shape.unique_id, shape.line_number, shape.site_field, shape.status_field, "historyflag")
         self.add_all(name for name in always if name in shape.fields)
 
     @classmethod
@@ -101,13 +101,18 @@ class Selection:
             node = node.branches[key]
         return ".".join((*node.relations[len(self.relations) :], name))
 
+    def key_of(self, name: str) -> str:
+        """A field goes by an alias when a relationship of the same name is selected, as with `location`."""
+        return f"own_{name}" if name in self.branches else name
+
     def as_params(self) -> dict[str, str]:
         internal = {"internalvalues": "1"} if self._needs_internal_values() else {}
         return {"oslc.select": self._as_select(), "ignorecollectionref": "1", **internal}
 
     def _as_select(self) -> str:
-        own = ",".join(name for name in self.fields if name in self.shape.fields)
+        own = ",".join(name for name in self.fields if name in self.shape.fields and name not in self.branches)
         parts = ["*" if len(own) > _LONGEST_SELECT or (self.relations and len(own) > 300) or not own else own]
+        parts += [f"{name}--{self.key_of(name)}" for name in self.fields if name in self.branches]
         for key, node in self.branches.items():
             parts.append(f"{'rel.' if node.child_path is None else ''}{key}{{{node._as_select()}}}")
         return ",".join(parts)

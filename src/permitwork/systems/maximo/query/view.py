@@ -67,7 +67,9 @@ class View:
         view = self
         for name in path:
             key, branch = await view.selection.branch(name)
-            view = view.tables.setdefault(key, View(Criteria(branch, self.criteria.policy)))
+            view = view.tables.setdefault(
+                key, View(Criteria(branch, self.criteria.policy, takes_offsets=self.criteria.takes_offsets))
+            )
         return view
 
     async def fill_in_defaults(self) -> None:

@@ -6,13 +6,14 @@ What it cannot say exactly becomes one or more clauses for a superset, to be nar
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from itertools import product
 from typing import NamedTuple
 from urllib.parse import quote
 
 from permitwork.core.filters.patterns import segments
-from permitwork.core.filters.tree import And, Condition, Filter, Op, all_of
+from permitwork.core.filters.tree import And, Condition, Filter, Op
 from permitwork.core.records.shapes import Field
 from permitwork.core.records.values import Kind, Value
 from permitwork.systems.maximo.query.selection import INTERNAL_VALUE
@@ -64,6 +65,7 @@ class Compiler:
     remote_name: Callable[[str], str]
     case_is_known: bool = False  # The values are spelt just as they are stored.
     related_rows_limited: bool = False  # Policy hides some related rows, which Maximo would count.
+    takes_offsets: bool = True
 
     def compile(self, tree: Filter) -> Remote:
         clauses, exact = self._node(tree)
@@ -106,6 +108,8 @@ class Compiler:
                 return _like(name, str(values[0]))
             case Op.NOT_LIKE:
                 return Remote([filled], exact=False)
+        if field.kind is Kind.DATETIME and not self.takes_offsets:
+            return _roughly_at(name, op, str(values[0]))
         literals = {value: self._literal(field, value) for value in values}
         sayable = [literal for literal in literals.values() if literal]
         if op is Op.NOT_IN:
@@ -142,21 +146,19 @@ class Compiler:
 
 def _with_lists_merged(parts: Sequence[Filter]) -> list[Filter]:
     """`a in (1,2) and a = 2` becomes `a = 2`, as when policy's sites meet the agent's."""
-    merged: dict[object, Filter] = {}
-    for index, part in enumerate(parts):
-        if not (isinstance(part, Condition) and part.op is Op.IN and "." not in part.name):
-            merged[index] = part
-        elif isinstance(earlier := merged.setdefault(part.name, part), Condition):
-            folded = {str(value).lower() for value in part.values}
-            common = tuple(value for value in earlier.values if str(value).lower() in folded)
-            merged[part.name] = Condition(part.name, Op.IN, common) if _is_text(part) else all_of(earlier, part)
+    lists: dict[str, tuple[Value, ...]] = {}
+    others = []
+    for part in parts:
+        if isinstance(part, Condition) and part.op is Op.IN and "." not in part.name:
+            allowed = set(map(_folded, part.values))
+            lists[part.name] = tuple(value for value in lists.get(part.name, part.values) if _folded(value) in allowed)
         else:
-            merged[index] = part
-    return list(merged.values())
+            others.append(part)
+    return [*(Condition(name, Op.IN, values) for name, values in lists.items()), *others]
 
 
-def _is_text(condition: Condition) -> bool:
-    return all(isinstance(value, str) for value in condition.values)
+def _folded(value: Value) -> Value:
+    return value.lower() if isinstance(value, str) else value
 
 
 def _intersection(parts: list[Remote]) -> Remote:
@@ -211,6 +213,12 @@ def _like(name: str, pattern: str | None, literal: str = "") -> Remote:
     run = max((run for part in filled for run in _PLAIN.findall(part)), key=len, default="")[:_LONGEST_FRAGMENT].strip()
     text = "*" if not run else f"{run}%" if parts[0].startswith(run) else f"%{run}%"
     return Remote([(Term(name, f'{name}="{text}"', is_match=bool(run)),)], exact=False)
+
+
+def _roughly_at(name: str, op: Op, bound: str) -> Remote:
+    """Without an offset we cannot know Maximo's zone, so the bound is eased by more than any zone could move it."""
+    eased = datetime.fromisoformat(bound).astimezone(UTC) + timedelta(hours=15 if op is Op.LT else -15)
+    return Remote([(Term(name, f'{name}{op}"{eased.replace(tzinfo=None).isoformat()}"'),)], exact=False)
 
 
 def _internal(condition: Condition, field: Field) -> Remote:
