@@ -129,15 +129,19 @@ def _answer(tx: "Transaction", plan: Plan, decision: Decision, by: str, how: str
 
 def _abandon(tx: "Transaction", plan: Plan, reason: str) -> bool:
     """Ends a plan that has run in part. What it stored must leave the working set, or it would be written again."""
+    if not tx.plans.change(plan, reason=reason):
+        return False
+    finish(tx, plan, _fail_unsent(tx, plan, reason))
+    return True
+
+
+def _fail_unsent(tx: "Transaction", plan: Plan, reason: str) -> list[Outcome]:
     outcomes = outcomes_of(tx, plan.id)
     for outcome in outcomes:
         if outcome.state is StepState.PENDING:
             outcome.conclude(StepState.FAILED, f"not applied: {reason}")
-    if not tx.plans.change(plan, reason=reason):
-        return False
     tx.plans.journal(plan.id, [outcome.as_row() for outcome in outcomes])
-    finish(tx, plan, outcomes)
-    return True
+    return outcomes
 
 
 def release(tx: "Transaction", working_set: WorkingSet) -> None:
@@ -158,8 +162,12 @@ def claim(tx: "Transaction", plan_id: str, owner: str, lease_seconds: float) -> 
     lapsed = plan.state is PlanState.RUNNING and (plan.lease_until or 0) < now
     if plan.state is not PlanState.APPROVED and not lapsed:
         return None
-    won = tx.plans.change(plan, state=PlanState.RUNNING, lease_owner=owner, lease_until=now + lease_seconds)
-    return plan if won else None
+    stood_still = lapsed and (plan.lease_until or 0) + APPROVAL_LASTS_SECONDS < now
+    if not tx.plans.change(plan, state=PlanState.RUNNING, lease_owner=owner, lease_until=now + lease_seconds):
+        return None
+    if stood_still:  # The person may have done the rest by hand since.
+        _fail_unsent(tx, plan, "the commit stood still for more than ten minutes")
+    return plan
 
 
 def renew(tx: "Transaction", plan: Plan, lease_seconds: float) -> bool:

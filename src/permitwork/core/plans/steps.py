@@ -116,7 +116,7 @@ class Reply(Document):
     verdict: Verdict
     message: str = ""
     ref: str | None = None  # Of a created record.
-    echo: dict[str, Value] | None = None  # What the system says it stored, and under which stamp.
+    echo: dict[str, Value] | None = None  # What the system says it stored. Child rows go by their `row_path`.
     stamp: str | None = None
     questions: list[Question] = Field(default_factory=list)
     output: Any = None  # For later steps, and for the tool that asked.

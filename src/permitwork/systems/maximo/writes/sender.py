@@ -10,8 +10,8 @@ from permitwork.core.upstream import Unreachable
 from permitwork.systems.maximo.api.client import Client, NotMaximo
 from permitwork.systems.maximo.api.links import id_in
 from permitwork.systems.maximo.api.replies import MaximoError, bulk_rows
-from permitwork.systems.maximo.query.members import stamp_of, value_of
-from permitwork.systems.maximo.writes.payloads import body_of
+from permitwork.systems.maximo.query.members import stamp_of
+from permitwork.systems.maximo.writes.payloads import body_of, echo_of, echo_selection
 
 _ROWS_IN_A_BULK = 100
 _BULK_ACTIONS = {"create": "Add", "update": "Update", "delete": "Delete"}
@@ -68,8 +68,8 @@ def _path(dispatch: Dispatch) -> str:
 
 
 def _headers(batch: Sequence[Dispatch]) -> dict[str, str]:
-    written = {name for dispatch in batch if dispatch.step.op != "delete" for name in dispatch.step.fields}
-    echo = {"properties": ",".join(sorted(written))} if written else {}
+    written = echo_selection([dispatch.step for dispatch in batch])
+    echo = {"properties": written} if written else {}
     return {"patchtype": "MERGE", "batcherror": "1", "transactionid": batch[0].token, **echo}
 
 
@@ -79,7 +79,7 @@ def _accepted(step: Step, location: str | None, document: Any) -> Reply:
     if step.op == "create" and (link := location or echo.get("href")):
         reply.ref = id_in(link)
     if echo:
-        reply.echo, reply.stamp = {name: value_of(echo, name) for name in step.fields}, stamp_of(echo)
+        reply.echo, reply.stamp = echo_of(step, echo), stamp_of(echo)
     return reply
 
 
