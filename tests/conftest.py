@@ -49,12 +49,13 @@ def maximo(running_maximo):
 
 
 @pytest.fixture
-def environment(maximo, tmp_path):
+def environment(maximo, tmp_path, free_tcp_port):
     return {
         "MAXIMO_URL": maximo.url,
         "MAXIMO_API_KEY": maximo.api_key,
         "MCP_DATA_BASE_DIR": str(tmp_path),
         "MCP_APPROVAL_WAIT": "0",
+        "MCP_UI_PORT": str(free_tcp_port),
         "MCP_RECONCILE_ON_STARTUP": "false",
     }
 

@@ -2,12 +2,14 @@
 
 from mcp.server.stdio import stdio_server
 
+from permitwork.console.local import LocalConsole
 from permitwork.core.runtime import Runtime
 from permitwork.server.app import build_server
 
 
 async def serve_stdio(runtime: Runtime) -> None:
     server = build_server(runtime)
+    runtime.pages = LocalConsole(runtime)
     runtime.start()
     try:
         async with stdio_server() as (incoming, outgoing):

@@ -22,8 +22,11 @@ class Plans(Queries):
     def with_open_key(self, open_key: str) -> Plan | None:
         return next(iter(self._where(plans.c.open_key == open_key)), None)
 
-    def newest(self, states: Collection[PlanState] = tuple(PlanState), limit: int | None = None) -> list[Plan]:
-        return self._where(plans.c.state.in_(states), limit)
+    def newest(
+        self, states: Collection[PlanState] = tuple(PlanState), limit: int | None = None, caller: str | None = None
+    ) -> list[Plan]:
+        in_state = plans.c.state.in_(states)
+        return self._where(in_state if caller is None else in_state & (plans.c.caller == caller), limit)
 
     def _where(self, condition: ColumnElement[bool], limit: int | None = None) -> list[Plan]:
         query = select_as(Plan, plans).where(condition).order_by(plans.c.created_at.desc()).limit(limit)

@@ -40,9 +40,11 @@ class Desk:
     def __init__(self, store: "Store") -> None:
         self._store = store
 
-    async def plans(self, states: Collection[PlanState], limit: int | None = None) -> list[Plan]:
+    async def plans(
+        self, states: Collection[PlanState], limit: int | None = None, caller: str | None = None
+    ) -> list[Plan]:
         """Newest first."""
-        plans = await self._store.read(lambda tx: tx.plans.newest(states, limit))
+        plans = await self._store.read(lambda tx: tx.plans.newest(states, limit, caller))
         plans = [await self._expired_if_due(plan) for plan in plans]
         return [plan for plan in plans if plan.state in states]
 
