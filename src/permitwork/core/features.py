@@ -3,12 +3,14 @@
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
+from permitwork.core.diagnostics.settings import DiagnosticSettings
+from permitwork.core.diagnostics.tools import DIAGNOSTIC_TOOLS
 from permitwork.core.settings import SettingsGroup
 from permitwork.core.tools.definition import Tool
 
 if TYPE_CHECKING:
     from permitwork.core.runtime import Runtime
 
-CORE_TOOLS: tuple[Tool, ...] = ()
-CORE_SETTINGS: tuple[type[SettingsGroup], ...] = ()
+CORE_TOOLS: tuple[Tool, ...] = DIAGNOSTIC_TOOLS
+CORE_SETTINGS: tuple[type[SettingsGroup], ...] = (DiagnosticSettings,)
 CORE_BACKGROUND: tuple[Callable[["Runtime"], Awaitable[None]], ...] = ()

@@ -127,6 +127,16 @@ cached_metadata = Table(
     Column("fetched_at", Double, nullable=False),
 )
 
+context_sessions = Table(
+    "context_sessions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _text("caller", index=True),
+    Column("data", JSON, nullable=False),
+    Column("lifetime", Double, nullable=False),
+    Column("touched_at", Double, nullable=False),
+)
+
 console_tokens = Table(
     "console_tokens",
     metadata,

@@ -51,6 +51,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("hash"),
     )
     op.create_table(
+        "context_sessions",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("caller", sa.Text(), nullable=False),
+        sa.Column("data", sa.JSON(), nullable=False),
+        sa.Column("lifetime", sa.Double(), nullable=False),
+        sa.Column("touched_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_context_sessions_caller", "context_sessions", ["caller"])
+    op.create_table(
         "plans",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("caller", sa.Text(), nullable=False),

@@ -1,0 +1,1 @@
+"""Totals: by Maximo's group-by where that is exact, and otherwise by reading the rows."""
