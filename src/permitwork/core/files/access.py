@@ -1,0 +1,58 @@
+"""A file that an agent names or sends. Paths work only inside one folder, and only on the agent's own machine."""
+
+import base64
+from pathlib import Path
+
+from permitwork.core.call import Call
+from permitwork.core.errors import Failure, quoted
+from permitwork.core.files.settings import FileSettings
+
+_SEND_CONTENT = "send the content in the call instead"
+
+
+class TooLarge(Failure):
+    def __init__(self, limit: int) -> None:
+        remedy = "use a smaller file, or ask the operator to raise the limit"
+        super().__init__("file_too_large", f"the file is larger than {limit:,} bytes", remedy)
+
+
+def confined(call: Call, path: str) -> Path:
+    """Where `path` really leads, links followed. The file need not exist, so this serves for writing too."""
+    if not call.runtime.shares_files:
+        raise Failure("path_not_allowed", "file paths work only on stdio", _SEND_CONTENT)
+    folder = call.runtime.load(FileSettings).folder
+    if folder is None:
+        raise Failure("path_not_allowed", "MCP_FILES_DIR is not set", f"ask the operator to set it, or {_SEND_CONTENT}")
+    folder = folder.resolve()
+    try:
+        found = (folder / path).resolve()
+    except (OSError, ValueError, RuntimeError):
+        raise Failure("path_not_allowed", f"{quoted(path, 100)} is not a usable path", "check it") from None
+    if not found.is_relative_to(folder):
+        raise Failure("path_not_allowed", f"{quoted(path, 100)} lies outside {folder}", "put the file in that folder")
+    return found
+
+
+def read_file(call: Call, path: str, limit: int) -> bytes:
+    found = confined(call, path)
+    try:
+        if not found.is_file():
+            raise Failure("file_not_found", f"there is no file {quoted(path, 100)} in MCP_FILES_DIR", "check the name")
+        with found.open("rb") as file:
+            return within(file.read(limit + 1), limit)
+    except OSError as error:
+        problem = f"{quoted(path, 100)} cannot be read ({error.strerror})"
+        raise Failure("file_unreadable", problem, "check its name and permissions") from None
+
+
+def from_base64(text: str, limit: int) -> bytes:
+    try:
+        return within(base64.b64decode("".join(text.split()), validate=True), limit)
+    except ValueError:
+        raise Failure("bad_arguments", "the content is not base64", "encode the file's bytes, with padding") from None
+
+
+def within(content: bytes, limit: int) -> bytes:
+    if len(content) > limit:
+        raise TooLarge(limit)
+    return content
