@@ -17,6 +17,12 @@ class Outdated(Failure):
     """What we knew of a system may be wrong. The call is made once more, with its metadata fetched afresh."""
 
 
+class TooLarge(Failure):
+    def __init__(self, limit: int) -> None:
+        remedy = "use a smaller file, or ask the operator to raise the limit"
+        super().__init__("file_too_large", f"the file is larger than {limit:,} bytes", remedy)
+
+
 class UnknownName(Outdated):
     """A name that metadata does not hold, with the nearest ones that it does."""
 

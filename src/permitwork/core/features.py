@@ -3,8 +3,11 @@
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
+from permitwork.core.audit.retention import keep_archiving
+from permitwork.core.audit.settings import AuditSettings
 from permitwork.core.diagnostics.settings import DiagnosticSettings
 from permitwork.core.diagnostics.tools import DIAGNOSTIC_TOOLS
+from permitwork.core.files.settings import FileSettings
 from permitwork.core.settings import SettingsGroup
 from permitwork.core.tools.definition import Tool
 
@@ -12,5 +15,5 @@ if TYPE_CHECKING:
     from permitwork.core.runtime import Runtime
 
 CORE_TOOLS: tuple[Tool, ...] = DIAGNOSTIC_TOOLS
-CORE_SETTINGS: tuple[type[SettingsGroup], ...] = (DiagnosticSettings,)
-CORE_BACKGROUND: tuple[Callable[["Runtime"], Awaitable[None]], ...] = ()
+CORE_SETTINGS: tuple[type[SettingsGroup], ...] = (FileSettings, AuditSettings, DiagnosticSettings)
+CORE_BACKGROUND: tuple[Callable[["Runtime"], Awaitable[None]], ...] = (keep_archiving,)

@@ -42,6 +42,10 @@ class Policy(_Table):
     hidden_fields: frozenset[HiddenName] = frozenset()  # `field` in every object, or `object.field`.
     read_only_fields: frozenset[HiddenName] = frozenset()
     max_records: Annotated[int, Field(gt=0, strict=True)] | None = None
+    scripts: frozenset[Upper] = frozenset()  # Only these can be called.
+    reports: frozenset[Lower] | None = (
+        None  # A report cannot be held to the limits above, so with any it must be named.
+    )
     approve: tuple[ApprovalRule, ...] = ()
 
     def hides(self, object_name: str, field: str) -> bool:

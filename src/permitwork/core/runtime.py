@@ -66,6 +66,7 @@ class Runtime:
         self.connections = {name: self._connection(name, sandbox is not None) for name in self.systems}
         self.worker = Worker(self)
         self.pages: ApprovalPages | None = None
+        self.shares_files = False  # Set where the caller is on this machine, so that tools may take file paths.
         self._connectors: dict[str, Connector] = {}
         self._background: list[asyncio.Task[None]] = []
         offered = [*(tool for system in self.systems.values() for tool in system.tools), *CORE_TOOLS]

@@ -14,7 +14,7 @@ from typing import Any
 
 import httpx2
 
-from permitwork.core.errors import Failure
+from permitwork.core.errors import Failure, TooLarge
 from permitwork.core.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -23,6 +23,7 @@ _RETRY_DELAYS = (0.2, 0.6, 1.8)
 _RETRIED_STATUSES = frozenset((429, 500, 502, 503, 504))
 _LONGEST_PAUSE = 30
 _CONNECT_SECONDS = 10
+_MOST_REDIRECTS = 5
 
 
 class Unreachable(Failure):
@@ -63,6 +64,21 @@ class Upstream:
     async def write(self, method: str, path: str, **request: Any) -> httpx2.Response:
         return await self._send(self._writes, method, path, **request)
 
+    async def download(self, path: str, params: Mapping[str, str], limit: int) -> httpx2.Response:
+        """A file of at most `limit` bytes. It may lie in other storage, so redirects are followed, without credentials."""
+        response = await self._send(self._reads, "GET", path, limit, params=params, headers={"accept": "*/*"})
+        schemes = ("https", "http") if self._base_url.startswith("http://") else ("https",)
+        for _ in range(_MOST_REDIRECTS):
+            target = response.url.join(response.headers.get("location", ""))
+            if not response.has_redirect_location or target.scheme not in schemes:
+                break
+            try:
+                response = await self._send(self._anonymous, "GET", str(target), limit)
+            except Unreachable as error:
+                problem = f"the file is kept at {target.host}, which cannot be reached or is not trusted"
+                raise Unreachable(error.code, problem, "check the network and the system's trust store") from None
+        return response
+
     async def close(self) -> None:
         for client in self._clients:
             await client.aclose()
@@ -75,6 +91,17 @@ class Upstream:
     def _writes(self) -> httpx2.AsyncClient:
         # A kept connection may have been closed by the other end, which would leave a write's fate in doubt.
         return self._client(self._settings.write_timeout, keep_alive=0)
+
+    @cached_property
+    def _anonymous(self) -> httpx2.AsyncClient:
+        trust: ssl.SSLContext | bool = True
+        if self._ca_file:
+            trust = ssl.create_default_context()
+            trust.load_verify_locations(self._ca_file)
+        timeout = httpx2.Timeout(self._settings.read_timeout, connect=_CONNECT_SECONDS)
+        cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
+        self._clients.append(httpx2.AsyncClient(cookies=cookies, verify=trust, timeout=timeout))
+        return self._clients[-1]
 
     @cached_property
     def _trust(self) -> ssl.SSLContext | bool:
@@ -99,10 +126,14 @@ class Upstream:
         self._clients.append(client)
         return client
 
-    async def _send(self, client: httpx2.AsyncClient, method: str, path: str, **request: Any) -> httpx2.Response:
+    async def _send(
+        self, client: httpx2.AsyncClient, method: str, path: str, limit: int | None = None, **request: Any
+    ) -> httpx2.Response:
         try:
             async with self._slots:
-                response = await client.request(method, path, **request)
+                response = await client.send(client.build_request(method, path, **request), stream=limit is not None)
+                if limit is not None:
+                    response = await _read_at_most(response, limit)
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
             raise self._unreachable(error) from None
         except httpx2.TimeoutException:
@@ -111,7 +142,7 @@ class Upstream:
         except httpx2.RequestError as error:
             problem = f"the connection to {self._base_url} broke ({type(error).__name__})"
             raise NoAnswer("connection_lost", problem, "try again later") from None
-        log.debug("%s %s -> %s", method, path, response.status_code)
+        log.debug("%s %s -> %s", method, response.url.path, response.status_code)
         return response
 
     def _unreachable(self, error: Exception) -> Unreachable:
@@ -120,6 +151,21 @@ class Upstream:
             return Unreachable("untrusted_certificate", f"{self._base_url} is not trusted ({error})", remedy)
         problem = f"cannot connect to {self._base_url} ({error or type(error).__name__})"
         return Unreachable("unreachable", problem, f"check {self._prefix}_URL and the network")
+
+
+async def _read_at_most(streamed: httpx2.Response, limit: int) -> httpx2.Response:
+    content = bytearray()
+    try:
+        async for chunk in streamed.aiter_bytes():
+            content += chunk
+            if len(content) > limit:
+                raise TooLarge(limit)
+    finally:
+        await streamed.aclose()
+    streamed.headers.pop("content-encoding", None)  # It has been undone.
+    return httpx2.Response(
+        streamed.status_code, headers=streamed.headers, content=bytes(content), request=streamed.request
+    )
 
 
 def _retry_after(response: httpx2.Response) -> float:

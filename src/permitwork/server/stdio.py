@@ -8,6 +8,7 @@ from permitwork.server.app import build_server
 
 
 async def serve_stdio(runtime: Runtime) -> None:
+    runtime.shares_files = True
     server = build_server(runtime)
     runtime.pages = LocalConsole(runtime)
     runtime.start()

@@ -48,6 +48,8 @@ class Runner:
         self._outcomes = await self._store.read(lambda tx: outcomes_of(tx, self._plan.id))
         for outcome in self._outcomes:
             self._lines.setdefault(outcome.step.line, []).append(outcome)
+            for question_id in outcome.journal.answers:
+                self._secrets.pop(question_id, None)  # No secret, and meant only for the steps that asked.
             if outcome.step.op == "create" and outcome.journal.ref:
                 self._created.add(outcome.journal.ref)
         for group in _groups(self._in_state(StepState.SENT)):

@@ -39,7 +39,8 @@ class Opened:
         self.working_set = working_set
         self.rows = rows
         self.connector = call.runtime.connector_for(working_set.connection)
-        self.connector.policy.check_structure(working_set.subject)
+        if working_set.query or rows:  # Otherwise its subject may be no structure, as with a script.
+            self.connector.policy.check_structure(working_set.subject)
 
     @classmethod
     async def by_id(cls, call: Call, ws_id: str) -> "Opened":
