@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from permitwork.cli.sandboxes import SANDBOXES
+from permitwork.core.diagnostics.logs import start_logging
 from permitwork.core.errors import Failure
 from permitwork.core.runtime import Runtime, open_store, settings_groups
 from permitwork.core.settings import Flag, Settings, Sources, variables_of
@@ -47,7 +48,9 @@ class Invocation:
             if self.sandbox:
                 database = self.settings().data_dir / "sandbox" / f"{self.sandbox}.db"
                 flags = flags | running.enter_context(SANDBOXES[self.sandbox](database))
-            yield Runtime(Sources.of_process(flags), SYSTEMS, self.sandbox)
+            runtime = Runtime(Sources.of_process(flags), SYSTEMS, self.sandbox)
+            start_logging(runtime)
+            yield runtime
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:

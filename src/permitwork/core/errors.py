@@ -11,6 +11,7 @@ class Failure(Exception):
         super().__init__(f"{code}: {problem}; {remedy}")
         self.code = code
         self.problem = problem
+        self.remedy = remedy
 
 
 class Outdated(Failure):

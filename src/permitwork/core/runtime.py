@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from pydantic import ValidationError
 
 from permitwork.core.call import Call, Interruption
+from permitwork.core.diagnostics.logs import logged_call
 from permitwork.core.errors import Failure, Outdated, UnknownName, list_problems
 from permitwork.core.features import CORE_BACKGROUND, CORE_SETTINGS, CORE_TOOLS
 from permitwork.core.metadata import MetadataCache, fetched_since
@@ -61,11 +62,14 @@ class Runtime:
         self.settings = sources.load(Settings)
         self.policy = _checked_policy(sources, self.settings, installed)
         self.systems = {system.name: system for system in _served(sources, installed, sandbox, self.policy)}
-        for group in settings_groups(list(self.systems.values())):
+        self.settings_groups = settings_groups(list(self.systems.values()))
+        for group in self.settings_groups:
             sources.load(group)  # A bad setting stops the start, rather than a later call.
         self.connections = {name: self._connection(name, sandbox is not None) for name in self.systems}
         self.worker = Worker(self)
         self.pages: ApprovalPages | None = None
+        self.started_at = time.time()
+        self.transport: str | None = None  # Named by whatever serves this runtime.
         self.shares_files = False  # Set where the caller is on this machine, so that tools may take file paths.
         self._connectors: dict[str, Connector] = {}
         self._background: list[asyncio.Task[None]] = []
@@ -116,7 +120,8 @@ class Runtime:
 
     async def call(self, call: Call, name: str, arguments: Mapping[str, Any]) -> Result:
         with safe_failures(name):
-            return await self._call(call, self._tool(name), arguments)
+            tool = self._tool(name)
+            return await logged_call(call.caller, tool, arguments, self._call(call, tool, arguments))
 
     def _tool(self, name: str) -> Tool:
         if name not in self.tools:

@@ -2,13 +2,14 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import cached_property
 from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from permitwork.core.diagnostics.findings import Finding
 from permitwork.core.metadata import MetadataCache
 from permitwork.core.plans.steps import Evidence, Journal, Reply, Step
 from permitwork.core.policy import Policy
@@ -174,6 +175,8 @@ class System:
     prompts: Sequence[Prompt] = ()
     more_settings: Sequence[type[SettingsGroup]] = ()  # Read with `runtime.load`.
     background: Sequence[Callable[["Runtime"], Awaitable[None]]] = ()  # Run while the process serves.
+    status: Callable[["Runtime"], Awaitable[Json]] | None = None  # Facts for mcp_server_status.
+    checks: Callable[["Runtime"], AsyncIterator[Finding]] | None = None  # For `permitwork doctor`: reads only.
     is_fallback: bool = False  # Served when no system is configured.
 
 

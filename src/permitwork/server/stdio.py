@@ -11,6 +11,7 @@ async def serve_stdio(runtime: Runtime) -> None:
     runtime.shares_files = True
     server = build_server(runtime)
     runtime.pages = LocalConsole(runtime)
+    runtime.transport = "stdio"
     runtime.start()
     try:
         async with stdio_server() as (incoming, outgoing):

@@ -12,7 +12,9 @@ from sqlalchemy.exc import DBAPIError
 
 from permitwork.store.audit import Audit
 from permitwork.store.cache import Cache
+from permitwork.store.census import Census
 from permitwork.store.console_tokens import ConsoleTokens
+from permitwork.store.context import Contexts
 from permitwork.store.errors import StoreError
 from permitwork.store.migrations import bring_up_to_date
 from permitwork.store.plans import Plans, Workers
@@ -31,6 +33,8 @@ class Transaction:
         self.audit = Audit(connection)
         self.cache = Cache(connection)
         self.console_tokens = ConsoleTokens(connection)
+        self.contexts = Contexts(connection)
+        self.census = Census(connection)
 
 
 class Store:

@@ -101,6 +101,15 @@ class PlanStep:
 
 
 @dataclass(slots=True)
+class ContextSession:
+    id: str
+    caller: str
+    data: Json
+    lifetime: float  # Seconds from its last use.
+    touched_at: float
+
+
+@dataclass(slots=True)
 class AuditEntry:
     at_ms: int
     operation: str

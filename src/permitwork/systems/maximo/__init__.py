@@ -1,6 +1,7 @@
 """IBM Maximo, through its JSON API."""
 
 from permitwork.core.system import Connector, Services, System
+from permitwork.systems.maximo.doctor import checks
 from permitwork.systems.maximo.settings import MaximoSettings
 from permitwork.systems.maximo.tools import RESOURCES, TOOLS
 
@@ -18,4 +19,5 @@ SYSTEM = System(
     connect=_connect,
     tools=TOOLS,
     resources=RESOURCES,
+    checks=checks,
 )
