@@ -74,7 +74,7 @@ def _field(shape: Shape, name: str, attribute: Json, required: bool) -> Field:
         required=required,
         searchable=persistent and attribute.get("searchType") != "NONE" and kind is not Kind.RICH_TEXT,
         readable=persistent or name.endswith(_LONG_TEXT),
-        read_only=name in stock.READ_ONLY or name == shape.unique_id,
+        read_only=name in stock.READ_ONLY or name in (shape.unique_id, *stock.READ_ONLY_IN.get(shape.object, ())),
         has_list=bool(attribute.get("hasList")),
         names_site=kind.is_text and name.endswith(("siteid", "site")),
     )

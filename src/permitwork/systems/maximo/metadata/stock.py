@@ -9,6 +9,13 @@ READ_ONLY = frozenset(
         *("totalcost", "ytdcost", "totdowntime", "haschildren", "hasld"),
     )
 )
+_LAST_READING = ("lastreading", "lastreadingdate", "lastreadinginspctr", "lifetodate")
+READ_ONLY_IN = {
+    "ASSETMETER": _LAST_READING,
+    "LOCATIONMETER": _LAST_READING,
+    "WOACTIVITY": ("istask", "woclass", "calcpriority", "hasfollowupwork"),
+    "POLINE": ("receivedqty", "rejectedqty"),
+}
 
 # Business rules change these along with the field that was written.
 AFFECTS = {
