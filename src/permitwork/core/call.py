@@ -1,14 +1,18 @@
 """One tool call: who makes it, and how to reach the person behind it."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from permitwork.core.callers.credentials import CredentialSettings, Variables
+from permitwork.core.callers.grants import LOCAL, Grants
+from permitwork.core.errors import Failure
 from permitwork.core.plans.steps import Question
 from permitwork.core.settings import Settings
 
 if TYPE_CHECKING:
     from permitwork.core.runtime import Runtime
+    from permitwork.core.system import Connector
     from permitwork.store.database import Store
 
 
@@ -16,6 +20,7 @@ class Decision(NamedTuple):
     approved: bool
     reason: str | None = None
     answers: Mapping[str, str] = {}  # To the system's questions, by their ids.
+    roles: frozenset[str] = frozenset()  # Of whoever decides.
 
 
 class CannotAsk(Exception):
@@ -43,6 +48,24 @@ class Call:
     caller: str
     person: Person | None = None
     report_progress: Callable[[int, int], Awaitable[None]] | None = None
+    grants: Grants = LOCAL
+    own_credentials: Mapping[str, Variables] = field(default_factory=dict, repr=False)  # By the connection's key.
+
+    def connector(self, system: str) -> "Connector":
+        """Under the caller's own credential, if they have one."""
+        connections = self.runtime.connections
+        own = self.own_credentials.get(connections[system].key)
+        if own is None and self.grants.is_remote and self.runtime.load(CredentialSettings).require_own:
+            remedy = f"add it in the console, or have an administrator run `permitwork credentials set {self.caller}`"
+            raise Failure("no_credential", f"this server needs your own credential for {system}", remedy)
+        return connections.connector(system, own)
+
+    def connector_for(self, connection_key: str) -> "Connector":
+        return self.connector(self.runtime.connections.system_of(connection_key))
+
+    @property
+    def approval(self) -> str:
+        return self.settings.approval or ("console" if self.grants.is_remote else "ask")
 
     @property
     def settings(self) -> Settings:

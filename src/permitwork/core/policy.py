@@ -31,6 +31,19 @@ class ApprovalRule(_Table):
     sites: frozenset[Upper] | None = None
 
 
+class SecondPersonRule(_Table):
+    """A plan that touches it must be approved by someone other than who asked. What is left out matches anything."""
+
+    name: Annotated[str, Field(min_length=1)]
+    system: Lower | None = None
+    structures: frozenset[Upper] | None = None
+    operations: frozenset[Write] | None = None
+    fields: frozenset[FieldName] | None = None
+    sites: frozenset[Upper] | None = None
+    min_records: Annotated[int, Field(gt=0, strict=True)] = 1
+    role: str | None = None  # One that the approver must hold.
+
+
 class Policy(_Table):
     """A list that is left out allows everything; an empty one allows nothing."""
 
@@ -47,6 +60,7 @@ class Policy(_Table):
         None  # A report cannot be held to the limits above, so with any it must be named.
     )
     approve: tuple[ApprovalRule, ...] = ()
+    second_person: tuple[SecondPersonRule, ...] = ()
 
     def hides(self, object_name: str, field: str) -> bool:
         return _lists(self.hidden_fields, object_name, field)

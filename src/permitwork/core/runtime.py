@@ -8,20 +8,24 @@ import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from pydantic import ValidationError
 
 from permitwork.core.call import Call, Interruption
+from permitwork.core.callers.credentials import CredentialSettings
+from permitwork.core.callers.grants import Grants, require_scope
+from permitwork.core.connections import Connections
 from permitwork.core.diagnostics.logs import logged_call
 from permitwork.core.errors import Failure, Outdated, UnknownName, list_problems
 from permitwork.core.features import CORE_BACKGROUND, CORE_SETTINGS, CORE_TOOLS
-from permitwork.core.metadata import MetadataCache, fetched_since
+from permitwork.core.metadata import fetched_since
 from permitwork.core.plans.worker import Worker
 from permitwork.core.policy import Policy, load_policy
 from permitwork.core.results import Result
 from permitwork.core.settings import Settings, SettingsGroup, Sources
-from permitwork.core.system import Connection, Connector, Services, System
+from permitwork.core.system import Connector, System
 from permitwork.core.tools.definition import Tool
 from permitwork.core.tools.selection import select_tools
 from permitwork.store.errors import StoreError
@@ -51,13 +55,16 @@ def local_user() -> str:
 def open_store(settings: Settings) -> "Store":
     from permitwork.store.database import Store  # Slow to import, and not needed to list tools.
 
-    return Store(settings.data_dir / "data" / "permitwork.db")
+    return Store(settings.database_url.get_secret_value() if settings.database_url else sqlite_file(settings))
+
+
+def sqlite_file(settings: Settings) -> Path:
+    return settings.data_dir / "data" / "permitwork.db"
 
 
 class Runtime:
     def __init__(self, sources: Sources, installed: Sequence[System], sandbox: str | None = None) -> None:
         """With `sandbox`, only that system is served, under an identity that does not depend on its port."""
-        self._sources = sources
         self.load = sources.load
         self.settings = sources.load(Settings)
         self.policy = _checked_policy(sources, self.settings, installed)
@@ -65,13 +72,12 @@ class Runtime:
         self.settings_groups = settings_groups(list(self.systems.values()))
         for group in self.settings_groups:
             sources.load(group)  # A bad setting stops the start, rather than a later call.
-        self.connections = {name: self._connection(name, sandbox is not None) for name in self.systems}
+        self.connections = Connections(self.systems, sources, self.policy, lambda: self.store, sandboxed=bool(sandbox))
         self.worker = Worker(self)
         self.pages: ApprovalPages | None = None
         self.started_at = time.time()
         self.transport: str | None = None  # Named by whatever serves this runtime.
         self.shares_files = False  # Set where the caller is on this machine, so that tools may take file paths.
-        self._connectors: dict[str, Connector] = {}
         self._background: list[asyncio.Task[None]] = []
         offered = [*(tool for system in self.systems.values() for tool in system.tools), *CORE_TOOLS]
         self.tools = select_tools((tool for tool in offered if tool.toolset.offered(self)), self.settings)
@@ -91,42 +97,30 @@ class Runtime:
         except Exception:
             log.exception("the background job %s stopped", job.__name__)
 
-    def _connection(self, system: str, sandboxed: bool) -> Connection:
-        address, secret = self.systems[system].credentials(self.load(self.systems[system].settings))
-        if sandboxed:
-            return Connection(system, "sandbox", "built-in sandbox", secret)
-        return Connection(system, "default", address, secret)
-
     @cached_property
     def store(self) -> "Store":
         return open_store(self.settings)
 
     def connector(self, system: str) -> Connector:
-        if system not in self._connectors:
-            connection = self.connections[system]
-            cache = MetadataCache(self.store, connection.key)
-            services = Services(connection, self.settings, self.policy, cache, self._sources)
-            self._connectors[system] = self.systems[system].connect(self.load(self.systems[system].settings), services)
-        return self._connectors[system]
+        """Under the server's credential, for work that no caller asked for. A tool uses `Call.connector`."""
+        return self.connections.connector(system)
 
-    def holds(self, connection_key: str) -> Connection | None:
-        return next((held for held in self.connections.values() if held.key == connection_key), None)
-
-    def connector_for(self, connection_key: str) -> Connector:
-        if connection := self.holds(connection_key):
-            return self.connector(connection.system)
-        remedy = "it is kept: use a server configured for that address, or start a new working set"
-        raise Failure("wrong_connection", f"this work belongs to another connection ({connection_key})", remedy)
+    def tools_for(self, grants: Grants) -> dict[str, Tool]:
+        return {name: tool for name, tool in self.tools.items() if tool.scope in grants.scopes}
 
     async def call(self, call: Call, name: str, arguments: Mapping[str, Any]) -> Result:
         with safe_failures(name):
-            tool = self._tool(name)
+            tool = self._tool(name, call.grants)
             return await logged_call(call.caller, tool, arguments, self._call(call, tool, arguments))
 
-    def _tool(self, name: str) -> Tool:
-        if name not in self.tools:
-            raise UnknownName("unknown_tool", "this server offers no tool", name, self.tools, "list the tools")
-        return self.tools[name]
+    def _tool(self, name: str, grants: Grants) -> Tool:
+        tool = self.tools.get(name)
+        if tool is None:
+            raise UnknownName(
+                "unknown_tool", "this server offers no tool", name, self.tools_for(grants), "list the tools"
+            )
+        require_scope(grants, tool.scope, name)
+        return tool
 
     async def _call(self, call: Call, tool: Tool, arguments: Mapping[str, Any]) -> Result:
         try:
@@ -149,8 +143,7 @@ class Runtime:
         await asyncio.gather(*self._background, self.worker.stop(), return_exceptions=True)
         if self.pages:
             await self.pages.close()
-        for connector in self._connectors.values():
-            await connector.close()
+        await self.connections.close()
         if "store" in vars(self):
             self.store.close()
 
@@ -163,7 +156,9 @@ def safe_failures(activity: str) -> Iterator[None]:
     except (Failure, Interruption):
         raise
     except StoreError as error:
-        raise Failure("store_unavailable", str(error), "check MCP_DATA_BASE_DIR and its disk") from None
+        raise Failure(
+            "store_unavailable", str(error), "nothing unjournalled was sent; check the store and try again"
+        ) from None
     except Exception as error:
         incident = secrets.token_hex(4)
         log.exception("%s failed (incident %s)", activity, incident)
@@ -172,7 +167,12 @@ def safe_failures(activity: str) -> Iterator[None]:
 
 
 def settings_groups(systems: Sequence[System]) -> list[type[SettingsGroup]]:
-    return [Settings, *CORE_SETTINGS, *(group for one in systems for group in (one.settings, *one.more_settings))]
+    return [
+        Settings,
+        CredentialSettings,
+        *CORE_SETTINGS,
+        *(group for one in systems for group in (one.settings, *one.more_settings)),
+    ]
 
 
 def _served(sources: Sources, installed: Sequence[System], sandbox: str | None, policy: Policy) -> list[System]:
@@ -187,11 +187,12 @@ def _served(sources: Sources, installed: Sequence[System], sandbox: str | None, 
 def _checked_policy(sources: Sources, settings: Settings, installed: Sequence[System]) -> Policy:
     sources.check_dotenv(settings_groups(installed))
     policy = load_policy(settings.policy_file)
-    if policy.approve and sources.comes_from_dotenv("MCP_POLICY_FILE"):
-        problem = ".env cannot name a policy that has approval rules"
+    if (policy.approve or policy.scripts) and sources.comes_from_dotenv("MCP_POLICY_FILE"):
+        problem = ".env cannot name a policy that has approval rules or allows scripts"
         raise Failure("untrusted_setting", problem, "set MCP_POLICY_FILE in the environment, or use --policy")
     known = [system.name for system in installed]
     named = {"systems": policy.systems or (), "approve.system": [rule.system for rule in policy.approve]}
+    named["second_person.system"] = [rule.system for rule in policy.second_person if rule.system]
     for key, names in named.items():
         for name in set(names) - set(known):
             raise UnknownName("bad_policy", f"{key} names the unknown system", name, known, "remove it")

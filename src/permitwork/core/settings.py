@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, TypeVar, cast
 
 import platformdirs
 from dotenv import dotenv_values
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 from pydantic.fields import FieldInfo
 
 from permitwork.core.errors import Failure, list_problems
@@ -20,6 +20,7 @@ class Trust(Enum):
 
     ANYWHERE = auto()
     SECRET = auto()
+    PERSONAL = auto()  # Part of a credential, which a caller may replace with their own.
     WITH_SECRETS = auto()  # Could misuse a secret, so `.env` may set it only if every secret is there too.
 
 
@@ -62,6 +63,12 @@ class Settings(SettingsGroup):
         Flag("--data-dir"),
         Trust.WITH_SECRETS,
     ] = Field(default_factory=lambda: platformdirs.user_data_path("permitwork", appauthor=False))
+    database_url: Annotated[
+        SecretStr | None,
+        setting("MCP_DATABASE_URL", "A PostgreSQL database to use as the store, in place of SQLite"),
+        Trust.SECRET,
+        Trust.WITH_SECRETS,
+    ] = None
     profile: Annotated[
         Literal["core", "full"], setting("MCP_PROFILE", "`full` adds rarely needed toolsets"), Flag("--profile")
     ] = "core"
@@ -77,12 +84,15 @@ class Settings(SettingsGroup):
     structured_output: Annotated[
         bool, setting("MCP_STRUCTURED_OUTPUT", "Send results as structured content too, with output schemas")
     ] = False
+    strict_schemas: Annotated[
+        bool, setting("MCP_STRICT_TOOL_SCHEMA", "Declare every parameter as a string, for watsonx Orchestrate")
+    ] = False
 
     approval: Annotated[
-        Literal["ask", "console", "client"],
-        setting("MCP_APPROVAL", "How a person approves: in the agent's host, in the console, or by the host's prompt"),
+        Literal["ask", "console", "client"] | None,
+        setting("MCP_APPROVAL", "How a person approves: ask (the default on stdio), console (on HTTP) or client"),
         Flag("--approval"),
-    ] = "ask"
+    ] = None
     approval_wait: Annotated[
         float, Field(ge=0), setting("MCP_APPROVAL_WAIT", "Seconds that a commit call waits before it answers")
     ] = 40
@@ -130,6 +140,9 @@ class Sources:
     def of_process(cls, flags: Mapping[str, str]) -> "Sources":
         return cls({**os.environ, **flags}, dotenv_values(".env", interpolate=False, encoding="utf-8-sig"))
 
+    def overridden(self, variables: Mapping[str, str]) -> "Sources":
+        return Sources({**self._trusted, **variables}, self._dotenv)
+
     def comes_from_dotenv(self, variable: str) -> bool:
         return variable in self._dotenv
 
@@ -151,13 +164,13 @@ class Sources:
         remedy = "set it in the environment or with a flag, since an agent may be able to write .env"
         if self._dotenv.get("MCP_APPROVAL") == "client":
             raise Failure("untrusted_setting", ".env cannot set MCP_APPROVAL=client", remedy)
-        secrets = [name for name in _variables_with(Trust.SECRET, groups) if name in self._trusted]
-        steering = [name for name in _variables_with(Trust.WITH_SECRETS, groups) if name in self._dotenv]
+        secrets = [name for name in variables_with(Trust.SECRET, groups) if name in self._trusted]
+        steering = [name for name in variables_with(Trust.WITH_SECRETS, groups) if name in self._dotenv]
         if secrets and steering:
             problem = f".env cannot set {', '.join(steering)} while {secrets[0]} is defined elsewhere"
             raise Failure("untrusted_setting", problem, remedy)
 
 
-def _variables_with(trust: Trust, groups: list[type[SettingsGroup]]) -> list[str]:
+def variables_with(trust: Trust, groups: list[type[SettingsGroup]]) -> list[str]:
     fields = (field for group in groups for field in group.model_fields.values())
     return [name for field in fields if trust in field.metadata for name in variables_of(field)]

@@ -18,7 +18,8 @@ from permitwork.core.records.shapes import ChildPath, Field, Shape
 from permitwork.core.records.values import Value
 from permitwork.core.settings import Settings, SettingsGroup, Sources
 from permitwork.core.tools.definition import Prompt, Resource, Tool
-from permitwork.store.rows import Json, WorkingSet
+from permitwork.core.upstream_pool import UpstreamPool
+from permitwork.store.rows import PERSONAL, Json, WorkingSet
 
 if TYPE_CHECKING:
     from permitwork.core.plans.review import Review
@@ -31,6 +32,7 @@ class Connection:
     name: str
     address: str
     secret: str = field(repr=False)
+    is_personal: bool = False  # The secret is one caller's own.
 
     @property
     def key(self) -> str:
@@ -40,7 +42,8 @@ class Connection:
     @cached_property
     def fingerprint(self) -> str:
         """Ties a plan to its requester's credential without storing that."""
-        return hashlib.pbkdf2_hmac("sha256", self.secret.encode(), self.key.encode(), 10_000).hex()[:16]
+        hashed = hashlib.pbkdf2_hmac("sha256", self.secret.encode(), self.key.encode(), 10_000)
+        return (PERSONAL if self.is_personal else "") + hashed.hex()[:16]
 
 
 @dataclass(slots=True)
@@ -91,6 +94,7 @@ class Services:
     policy: Policy
     cache: MetadataCache
     sources: Sources
+    pool: UpstreamPool
 
 
 class Connector(ABC):
@@ -158,8 +162,8 @@ class Connector(ABC):
         """The action that undoes one which is not marked irreversible. `done.fields` holds what was stored."""
         return None
 
-    @abstractmethod
-    async def close(self) -> None: ...
+    async def close(self) -> None:  # noqa: B027
+        """Frees what it holds besides the pool."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ import httpx2
 
 from permitwork.core.errors import Failure, TooLarge
 from permitwork.core.settings import Settings
+from permitwork.core.upstream_pool import UpstreamPool
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +37,14 @@ class NoAnswer(Failure):
 
 class Upstream:
     def __init__(
-        self, base_url: str, headers: Mapping[str, str], settings: Settings, *, prefix: str, ca_file: Path | None
+        self,
+        base_url: str,
+        headers: Mapping[str, str],
+        settings: Settings,
+        *,
+        prefix: str,
+        ca_file: Path | None,
+        pool: UpstreamPool | None = None,
     ) -> None:
         """`prefix` begins the names of the system's settings, which errors point to."""
         self._base_url = base_url
@@ -44,8 +52,7 @@ class Upstream:
         self._settings = settings
         self._prefix = prefix
         self._ca_file = ca_file
-        self._slots = asyncio.Semaphore(settings.max_requests)
-        self._clients: list[httpx2.AsyncClient] = []
+        self._pool = pool or UpstreamPool(settings)
 
     async def read(self, path: str, params: Mapping[str, str]) -> httpx2.Response:
         for delay in _RETRY_DELAYS:
@@ -65,7 +72,7 @@ class Upstream:
         return await self._send(self._writes, method, path, **request)
 
     async def download(self, path: str, params: Mapping[str, str], limit: int) -> httpx2.Response:
-        """A file of at most `limit` bytes. It may lie in other storage, so redirects are followed, without credentials."""
+        """A file of at most `limit` bytes. Redirects to other storage are followed, without credentials."""
         response = await self._send(self._reads, "GET", path, limit, params=params, headers={"accept": "*/*"})
         schemes = ("https", "http") if self._base_url.startswith("http://") else ("https",)
         for _ in range(_MOST_REDIRECTS):
@@ -73,35 +80,38 @@ class Upstream:
             if not response.has_redirect_location or target.scheme not in schemes:
                 break
             try:
-                response = await self._send(self._anonymous, "GET", str(target), limit)
+                response = await self._send(
+                    self._pool.client("anonymous", self._anonymous_client), "GET", str(target), limit
+                )
             except Unreachable as error:
                 problem = f"the file is kept at {target.host}, which cannot be reached or is not trusted"
                 raise Unreachable(error.code, problem, "check the network and the system's trust store") from None
         return response
 
     async def close(self) -> None:
-        for client in self._clients:
-            await client.aclose()
+        """Only for an Upstream with a pool of its own."""
+        await self._pool.close()
 
-    @cached_property
+    @property
     def _reads(self) -> httpx2.AsyncClient:
-        return self._client(self._settings.read_timeout, keep_alive=self._settings.max_requests)
+        settings = self._settings
+        return self._pool.client(
+            f"read {self._base_url}", lambda: self._client(settings.read_timeout, settings.max_requests)
+        )
 
-    @cached_property
+    @property
     def _writes(self) -> httpx2.AsyncClient:
         # A kept connection may have been closed by the other end, which would leave a write's fate in doubt.
-        return self._client(self._settings.write_timeout, keep_alive=0)
+        return self._pool.client(f"write {self._base_url}", lambda: self._client(self._settings.write_timeout, 0))
 
-    @cached_property
-    def _anonymous(self) -> httpx2.AsyncClient:
+    def _anonymous_client(self) -> httpx2.AsyncClient:
         trust: ssl.SSLContext | bool = True
         if self._ca_file:
             trust = ssl.create_default_context()
             trust.load_verify_locations(self._ca_file)
         timeout = httpx2.Timeout(self._settings.read_timeout, connect=_CONNECT_SECONDS)
         cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
-        self._clients.append(httpx2.AsyncClient(cookies=cookies, verify=trust, timeout=timeout))
-        return self._clients[-1]
+        return httpx2.AsyncClient(cookies=cookies, verify=trust, timeout=timeout)
 
     @cached_property
     def _trust(self) -> ssl.SSLContext | bool:
@@ -114,23 +124,22 @@ class Upstream:
             raise Failure("bad_setting", problem, "point it at a PEM file") from None
 
     def _client(self, timeout: float | None, keep_alive: int) -> httpx2.AsyncClient:
-        client = httpx2.AsyncClient(
+        return httpx2.AsyncClient(
             base_url=self._base_url,
-            headers=self._headers,
             cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
             follow_redirects=False,
             verify=self._trust,
             timeout=httpx2.Timeout(timeout, connect=_CONNECT_SECONDS),
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=keep_alive),
         )
-        self._clients.append(client)
-        return client
 
     async def _send(
         self, client: httpx2.AsyncClient, method: str, path: str, limit: int | None = None, **request: Any
     ) -> httpx2.Response:
+        if client.base_url.host:  # Our own address, as opposed to wherever a file is kept.
+            request["headers"] = {**self._headers, **request.get("headers", {})}
         try:
-            async with self._slots:
+            async with self._pool.slots:
                 response = await client.send(client.build_request(method, path, **request), stream=limit is not None)
                 if limit is not None:
                     response = await _read_at_most(response, limit)

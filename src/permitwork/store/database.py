@@ -1,20 +1,23 @@
 """Opens the store and runs transactions on it. Several processes may share one store."""
 
 import asyncio
-import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
 from permitwork.store.audit import Audit
 from permitwork.store.cache import Cache
+from permitwork.store.callers import Accounts, Credentials, SharedKeys
 from permitwork.store.census import Census
 from permitwork.store.console_tokens import ConsoleTokens
 from permitwork.store.context import Contexts
+from permitwork.store.copying import copy_rows
+from permitwork.store.engines import postgresql_engines, sqlite_engines
 from permitwork.store.errors import StoreError
 from permitwork.store.migrations import bring_up_to_date
 from permitwork.store.plans import Plans, Workers
@@ -22,7 +25,7 @@ from permitwork.store.working_sets import WorkingSets
 
 T = TypeVar("T")
 
-_BUSY_SECONDS = 30
+_READERS = 4
 
 
 class Transaction:
@@ -32,6 +35,9 @@ class Transaction:
         self.workers = Workers(connection)
         self.audit = Audit(connection)
         self.cache = Cache(connection)
+        self.accounts = Accounts(connection)
+        self.credentials = Credentials(connection)
+        self.shared_keys = SharedKeys(connection)
         self.console_tokens = ConsoleTokens(connection)
         self.contexts = Contexts(connection)
         self.census = Census(connection)
@@ -40,62 +46,53 @@ class Transaction:
 class Store:
     """Each method runs `work` as one transaction in a worker thread."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._reads = _engine(path, "BEGIN", "NORMAL")
-        self._writes = _engine(path, "BEGIN IMMEDIATE", "FULL")
-        self._scratch = _engine(path, "BEGIN IMMEDIATE", "NORMAL")
-        try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)
-            bring_up_to_date(self._reads, self._writes)
-        except (OSError, DBAPIError) as error:
-            raise self._failure(error) from error
+    def __init__(self, location: Path | str) -> None:
+        """A SQLite file, or the address of a PostgreSQL database."""
+        self._place = str(location) if isinstance(location, Path) else "MCP_DATABASE_URL"
+        with self._as_store_error():
+            self._engines = sqlite_engines(location) if isinstance(location, Path) else postgresql_engines(location)
+            self._place = self._engines.place
+            bring_up_to_date(self._engines.reads, self._engines.writes)
+        # Writes take turns anyway. Queued on one thread, they cannot occupy those that reads need.
+        self._writer = ThreadPoolExecutor(1, "store-writer")
+        self._readers = ThreadPoolExecutor(_READERS, "store-reader")
+
+    @property
+    def place(self) -> str:
+        return self._place
 
     async def read(self, work: Callable[[Transaction], T]) -> T:
-        return await asyncio.to_thread(self._run, self._reads, work)
+        return await self._in_thread(self._readers, self._engines.reads, work)
 
     async def write(self, work: Callable[[Transaction], T]) -> T:
-        """On disk when it returns."""
-        return await asyncio.to_thread(self._run, self._writes, work)
+        """Alone among all writes, and on disk when it returns."""
+        return await self._in_thread(self._writer, self._engines.writes, work)
 
     async def note(self, work: Callable[[Transaction], T]) -> T:
-        """A write that survives a crash but not a power cut: for what can be read again from its source."""
-        return await asyncio.to_thread(self._run, self._scratch, work)
+        """A write that decides nothing, of what can be read again from its source. A power cut may lose it."""
+        threads = self._writer if self._engines.is_sqlite else self._readers
+        return await self._in_thread(threads, self._engines.scratch, work)
+
+    def copy_into(self, target: "Store") -> dict[str, int]:
+        with self._as_store_error(), self._engines.writes.begin() as source, target._engines.writes.begin() as copy:
+            return copy_rows(source, copy)
 
     def close(self) -> None:
-        for engine in (self._reads, self._writes, self._scratch):
-            engine.dispose()
+        self._writer.shutdown()
+        self._readers.shutdown()
+        self._engines.dispose()
+
+    async def _in_thread(self, threads: ThreadPoolExecutor, engine: Engine, work: Callable[[Transaction], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(threads, self._run, engine, work)
 
     def _run(self, engine: Engine, work: Callable[[Transaction], T]) -> T:
+        with self._as_store_error(), engine.begin() as connection:
+            return work(Transaction(connection))
+
+    @contextmanager
+    def _as_store_error(self) -> Iterator[None]:
         try:
-            with engine.begin() as connection:
-                return work(Transaction(connection))
-        except DBAPIError as error:
-            raise self._failure(error) from error
-
-    def _failure(self, error: Exception) -> StoreError:
-        cause = error.orig if isinstance(error, DBAPIError) else error
-        return StoreError(f"the store at {self._path} cannot be used ({cause})")
-
-
-def _engine(path: Path, begin: str, synchronous: str) -> Engine:
-    engine = create_engine(
-        URL.create("sqlite", database=str(path)),
-        connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
-        json_serializer=lambda value: to_json(value).decode(),
-        json_deserializer=from_json,
-        hide_parameters=True,
-        max_overflow=-1,
-    )
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _: Any) -> None:
-        connection.executescript(f"PRAGMA synchronous={synchronous}; PRAGMA foreign_keys=ON")
-
-    @event.listens_for(engine, "begin")
-    def start(connection: Connection) -> None:
-        # A write takes its lock first, so that what it reads cannot change before it commits.
-        connection.exec_driver_sql(begin)
-
-    return engine
+            yield
+        except (OSError, DBAPIError) as error:
+            cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
+            raise StoreError(f"the store at {self._place} cannot be used ({cause})") from error

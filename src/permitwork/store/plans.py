@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select, true, update
 
 from permitwork.store.queries import Queries, as_values, select_as, upsert
-from permitwork.store.rows import Json, Plan, PlanState, PlanStep, StepState
+from permitwork.store.rows import PERSONAL, Json, Plan, PlanState, PlanStep, StepState
 from permitwork.store.tables import plan_steps, plans, workers
 
 
@@ -68,5 +68,7 @@ class Workers(Queries):
         self._db.execute(delete(workers).where(workers.c.seen_at < before))
 
     def any_for(self, plan: Plan, since: float) -> bool:
-        able = (workers.c.connection == plan.connection) & (workers.c.credential == plan.credential)
+        """A worker can run plans under its own credential, and under those that callers have stored."""
+        able = workers.c.connection == plan.connection
+        able &= true() if plan.credential.startswith(PERSONAL) else workers.c.credential == plan.credential
         return self._db.execute(select(workers.c.id).where(able, workers.c.seen_at >= since)).first() is not None

@@ -3,8 +3,9 @@
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Connection, Select, Table, select
-from sqlalchemy.dialects.sqlite import Insert, insert
+from sqlalchemy import Connection, Insert, Select, Table, select
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 
 
 class Queries:
@@ -22,8 +23,19 @@ def select_as(row_type: type[Any], table: Table) -> Select[*tuple[Any, ...]]:
     return select(*(table.c[column.name] for column in fields(row_type)))
 
 
+class _Upsert(Insert):
+    inherit_cache = True
+
+
 def upsert(table: Table) -> Insert:
     """An insert that replaces the row with the same primary key."""
-    statement = insert(table)
-    replaced = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
-    return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=replaced)
+    return _Upsert(table)
+
+
+@compiles(_Upsert)
+def _compile_upsert(statement: _Upsert, compiler: SQLCompiler, **options: Any) -> str:
+    """SQLite and PostgreSQL spell this alike, but SQLAlchemy has a construct for each."""
+    names = {compiler.preparer.quote(column.name): column.primary_key for column in statement.table.c}
+    key = ", ".join(name for name, is_key in names.items() if is_key)
+    replaced = ", ".join(f"{name} = excluded.{name}" for name, is_key in names.items() if not is_key)
+    return f"{compiler.visit_insert(statement, **options)} ON CONFLICT ({key}) DO UPDATE SET {replaced}"  # type: ignore[no-untyped-call]

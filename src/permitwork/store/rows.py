@@ -6,6 +6,8 @@ from typing import Any
 
 Json = dict[str, Any]
 
+PERSONAL = "own:"  # Begins the fingerprint of a caller's own credential.
+
 
 class PlanState(StrEnum):
     AWAITING_APPROVAL = "awaiting_approval"
@@ -136,3 +138,20 @@ class AuditSearch:
     from_ms: int | None = None
     to_ms: int | None = None
     text: str | None = None
+
+
+@dataclass(slots=True)
+class Account:
+    caller: str
+    secret_hash: str
+    scopes: list[str]
+    roles: list[str]
+    acts_for: str | None
+    created_at: float
+
+
+@dataclass(slots=True)
+class Credential:
+    caller: str
+    connection: str
+    sealed: str

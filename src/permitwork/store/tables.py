@@ -109,7 +109,7 @@ audit_entries = Table(
     _text("hash"),
 )
 
-# One row. Locking it orders appends, and it shows when entries were cut from the end.
+# One row, which shows when entries were cut from the end.
 audit_head = Table(
     "audit_head",
     metadata,
@@ -145,3 +145,25 @@ console_tokens = Table(
     _text("person"),
     Column("expires_at", Double, nullable=False),
 )
+
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("caller", Text, primary_key=True),
+    _text("secret_hash"),
+    Column("scopes", JSON, nullable=False),
+    Column("roles", JSON, nullable=False),
+    Column("acts_for", Text),
+    Column("created_at", Double, nullable=False),
+)
+
+credentials = Table(
+    "credentials",
+    metadata,
+    Column("caller", Text, primary_key=True),
+    Column("connection", Text, primary_key=True),
+    _text("sealed"),
+)
+
+# Keys that all replicas must agree on. None of them is enough, alone, to get in.
+shared_keys = Table("shared_keys", metadata, Column("purpose", Text, primary_key=True), _text("key"))

@@ -19,14 +19,16 @@ class WorkingSets(Queries):
 
     def get(self, ws_id: str, caller: str) -> WorkingSet | None:
         owned = (working_sets.c.id == ws_id) & (working_sets.c.caller == caller)
-        row = self._db.execute(select_as(WorkingSet, working_sets).where(owned).with_for_update()).first()
+        row = self._db.execute(select_as(WorkingSet, working_sets).where(owned)).first()
         return WorkingSet(*row) if row else None
 
     def latest_query(self, caller: str, connection: str, subject: str) -> str | None:
         sets = working_sets.c
         own = (sets.caller == caller) & (sets.connection == connection) & (sets.subject == subject)
         has_rows = exists().where((loaded_rows.c.ws_id == sets.id) & loaded_rows.c.position.is_not(None))
-        return self._db.scalar(select(sets.id).where(own, has_rows).order_by(sets.touched_at.desc()).limit(1))
+        newest = select(sets.id).where(own, has_rows).order_by(sets.touched_at.desc()).limit(1)
+        ws_id: str | None = self._db.scalar(newest)
+        return ws_id
 
     def update(self, ws_id: str, **values: Any) -> None:
         self._db.execute(update(working_sets).where(working_sets.c.id == ws_id).values(values))

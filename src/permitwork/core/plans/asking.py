@@ -7,8 +7,10 @@ from contextlib import suppress
 from typing import Any
 
 from permitwork.core.call import Call, CannotAsk, Person
+from permitwork.core.callers.grants import Scope
 from permitwork.core.errors import Failure, quoted
 from permitwork.core.plans.desk import Desk, PlanView
+from permitwork.core.plans.review import Findings
 from permitwork.core.plans.wording import describe, describe_pause
 from permitwork.core.results import given
 from permitwork.store.rows import Plan, PlanState
@@ -29,12 +31,20 @@ _OPERATOR_CHOICES = (
 
 async def seek_decision(call: Call, ws_id: str, plan: Plan, deadline: float) -> Advice:
     view = await Desk(call.store).view(plan.id)
-    host_may_ask = call.settings.approval != "console" and not any(question.secret for question in view.questions)
-    asked = call.person and host_may_ask and await _ask_in_host(call, call.person, ws_id, view, deadline)
+    asked = call.person and _host_may_ask(call, view) and await _ask_in_host(call, call.person, ws_id, view, deadline)
     advice = await ways_to_decide(call, plan, open_browser=not asked)
     if not asked:
         await wait_while(call, plan, (plan.state,), deadline)
     return advice
+
+
+def _host_may_ask(call: Call, view: PlanView) -> bool:
+    grants = call.grants
+    if call.approval == "console" or grants.is_machine or Scope.APPROVE not in grants.scopes:
+        return False
+    if view.questions:
+        return not any(question.secret for question in view.questions)
+    return view.findings.bars(call.caller, grants.roles) is None
 
 
 async def _ask_in_host(call: Call, person: Person, ws_id: str, view: PlanView, deadline: float) -> bool:
@@ -66,7 +76,9 @@ async def _dialog(call: Call, person: Person, topic: str, view: PlanView) -> Non
     # A dialog that was overtaken in the console must not decide a later question.
     if decision and (await desk.plan(plan.id)).expires_at == plan.expires_at:
         with suppress(Failure):
-            decided = await desk.decide(plan.id, plan.digest, decision, by=call.caller, how="elicitation")
+            decided = await desk.decide(
+                plan.id, plan.digest, decision._replace(roles=call.grants.roles), by=call.caller, how="elicitation"
+            )
             call.runtime.worker.start_if_due(decided)
 
 
@@ -88,13 +100,15 @@ async def ways_to_decide(call: Call, plan: Plan, *, open_browser: bool) -> Advic
     questions = (await desk.view(plan.id)).questions if plan.state is PlanState.NEEDS_INPUT else []
     link = await pages.link(plan.id) if pages else None
     opened = bool(pages and link and open_browser and await pages.open(plan.id))
-    places = ["in the browser tab just opened"] if opened else ["at link (`permitwork ui` signs in)"] if link else []
-    if not any(question.secret for question in questions):
+    places = ["in the browser tab just opened"] if opened else ["at link"] if link else []
+    if not call.grants.is_remote and not any(question.secret for question in questions):
         places.append(f"with `permitwork approve {plan.id}` at a terminal")
+    findings = Findings.model_validate(plan.review)
     what = "the commit is paused. A person answers" if questions else "nothing is written yet. A person decides"
     return given(
         questions=[quoted(question.text, 300) for question in questions[:5]],
         link=link,
+        approver=findings.second_person and not questions and findings.bars(call.caller, ()),
         next=f"{what} {' or '.join(places) or 'in the console'}, which starts it; ws_commit_status follows it",
         operator=open_browser and not opened and not questions and _OPERATOR_CHOICES,
     )

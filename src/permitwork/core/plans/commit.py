@@ -11,7 +11,7 @@ from permitwork.core.plans.asking import WAITING, Advice, seek_decision, wait_wh
 from permitwork.core.plans.desk import Desk, PlanView
 from permitwork.core.plans.report import report
 from permitwork.core.plans.review import Review, summarised
-from permitwork.core.plans.rules import covering_rule
+from permitwork.core.plans.rules import covering_rule, name_approvers
 from permitwork.core.plans.steps import Step
 from permitwork.core.results import Result
 from permitwork.core.system import Connector
@@ -73,8 +73,7 @@ async def _plan_for(call: Call, ws_id: str) -> Plan:
     def look(tx: "Transaction") -> tuple[WorkingSet, Plan | None, list[Json]]:
         working_set = owned(tx, call, ws_id)
         plan = lifecycle.current(tx, working_set.plan_id) if working_set.plan_id else None
-        credential = call.runtime.holds(working_set.connection)
-        outdated = plan and credential and plan.credential != credential.fingerprint
+        outdated = plan and plan.credential != call.connector_for(working_set.connection).connection.fingerprint
         if plan and (plan.state is PlanState.EXPIRED or (outdated and plan.state is PlanState.AWAITING_APPROVAL)):
             lifecycle.release(tx, working_set)
             plan = None
@@ -84,7 +83,7 @@ async def _plan_for(call: Call, ws_id: str) -> Plan:
         working_set, plan, staged = await call.store.write(look)
         if plan:
             return plan
-        connector = call.runtime.connector_for(working_set.connection)
+        connector = call.connector_for(working_set.connection)
         review = await guards.review(connector, [Step.model_validate(step) for step in staged])
         _check(review)
         if plan := await _freeze(call, connector, ws_id, staged, review):
@@ -103,7 +102,10 @@ def _check(review: Review) -> None:
 
 async def _freeze(call: Call, connector: Connector, ws_id: str, staged: list[Json], review: Review) -> Plan | None:
     """None if the working set changed during the review."""
-    rule = covering_rule(connector.policy, connector.connection.system, review)
+    policy, system = connector.policy, connector.connection.system
+    name_approvers(policy, system, review, call.caller, call.grants)
+    needs_person = bool(review.findings.second_person) or any(step.needs_person for step in review.steps)
+    rule = None if needs_person else covering_rule(policy, system, review)
 
     def freeze(tx: "Transaction") -> Plan | None:
         working_set = owned(tx, call, ws_id)
@@ -112,8 +114,10 @@ async def _freeze(call: Call, connector: Connector, ws_id: str, staged: list[Jso
         plan = lifecycle.request(tx, working_set, connector, review)
         if rule:
             return lifecycle.decide(tx, plan.id, plan.digest, Decision(True), by=f"rule {rule.name}", how="policy")[0]
-        if call.settings.approval == "client" and not any(step.needs_person for step in review.steps):
-            return lifecycle.decide(tx, plan.id, plan.digest, Decision(True), by=call.caller, how="client")[0]
+        if call.approval == "client" and not needs_person:
+            return lifecycle.decide(
+                tx, plan.id, plan.digest, Decision(True), by=f"the host of {call.caller}", how="client"
+            )[0]
         return plan
 
     return await call.store.write(freeze)

@@ -11,7 +11,7 @@ from permitwork.core.audit import trail
 from permitwork.core.call import Decision
 from permitwork.core.errors import Failure, quoted
 from permitwork.core.plans.outcomes import Outcome, final_state, open_questions, outcomes_of, update_working_sets
-from permitwork.core.plans.review import Review
+from permitwork.core.plans.review import Findings, Review
 from permitwork.core.plans.steps import Step
 from permitwork.core.system import Connector
 from permitwork.store.rows import Plan, PlanState, StepState, WorkingSet
@@ -85,6 +85,12 @@ def current(tx: "Transaction", plan_id: str) -> Plan:
 def decide(tx: "Transaction", plan_id: str, digest: str, decision: Decision, *, by: str, how: str) -> tuple[Plan, bool]:
     """The plan, and whether this decision was taken. `digest` is that of the diff which the person saw."""
     plan = current(tx, plan_id)
+    if decision.approved and plan.state is PlanState.AWAITING_APPROVAL:
+        findings = Findings.model_validate(plan.review)
+        if findings.second_person and how in ("policy", "client"):
+            return plan, False  # An equal plan was made under a stricter policy, and still stands.
+        if bar := findings.bars(by, decision.roles):
+            raise Failure("not_your_decision", bar, "someone else must approve it; you can still reject it")
     if plan.state is PlanState.NEEDS_INPUT and plan.digest == digest and (decision.answers or not decision.approved):
         return plan, _answer(tx, plan, decision, by, how)
     if plan.state is not PlanState.AWAITING_APPROVAL or plan.digest != digest:

@@ -1,7 +1,7 @@
 """Looks over staged steps before anyone is asked: at the preview, and again at the commit."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from pydantic import Field
@@ -25,6 +25,17 @@ class Findings(Document):
     records: int = 0
     subjects: list[str] = Field(default_factory=list)
     audited: bool = True
+    second_person: list[str] = Field(default_factory=list)  # The rules that demand one.
+    roles: list[str] = Field(default_factory=list)  # The approver must hold them all.
+    barred: list[str] = Field(default_factory=list)  # Who cannot approve.
+
+    def bars(self, approver: str, roles: Collection[str]) -> str | None:
+        """Why this person cannot approve the plan, if so."""
+        if approver in self.barred:
+            rules = ", ".join(self.second_person)
+            return f"policy ({rules}) demands a second person" if rules else "a machine cannot approve its own plan"
+        lacking = [role for role in self.roles if role not in roles]
+        return f"policy demands an approver with the role {', '.join(lacking)}" if lacking else None
 
 
 @dataclass

@@ -1,10 +1,41 @@
-"""Decides whether a policy rule approves a plan in a person's place."""
+"""Decides who must approve a plan: a policy rule, any person, or a second person."""
 
+from permitwork.core.callers.grants import Grants
 from permitwork.core.plans.guards import operations_of, site_of
 from permitwork.core.plans.review import Review
 from permitwork.core.plans.steps import Step
-from permitwork.core.policy import ApprovalRule, Policy
+from permitwork.core.policy import ApprovalRule, Policy, SecondPersonRule
 from permitwork.core.records.shapes import Shape
+
+
+def name_approvers(policy: Policy, system: str, review: Review, caller: str, grants: Grants) -> None:
+    """Writes into the findings who cannot approve, so that it binds every process and channel."""
+    findings = review.findings
+    rules = [
+        rule
+        for rule in policy.second_person
+        if rule.system in (None, system) and findings.records >= rule.min_records
+        if any(_touches(rule, review.shapes[step.subject], step) for step in review.steps)
+    ]
+    findings.second_person = [rule.name for rule in rules]
+    findings.roles = sorted({rule.role for rule in rules if rule.role})
+    findings.barred = list(filter(None, [caller, grants.acts_for] if rules else [caller] if grants.is_machine else []))
+
+
+def _touches(rule: SecondPersonRule, root: Shape, step: Step) -> bool:
+    """In doubt it does: a record without a site may be of any, and a delete loses every field."""
+    sites = {site_of(root, step), *(new.after for name, new in step.fields.items() if name == root.site_field)}
+    if rule.structures is not None and step.subject.upper() not in rule.structures:
+        return False
+    if rule.sites is not None and not any(site is None or str(site).upper() in rule.sites for site in sites):
+        return False
+    for path, change in step.walk():
+        names = {".".join((*path, name)) for name in change.fields}
+        by_field = rule.fields is None or change.op == "delete" or not rule.fields.isdisjoint(names)
+        operations = operations_of(root.descend(path)[1], change)
+        if by_field and (rule.operations is None or not rule.operations.isdisjoint(operations)):
+            return True
+    return False
 
 
 def covering_rule(policy: Policy, system: str, review: Review) -> ApprovalRule | None:
@@ -17,7 +48,7 @@ def covering_rule(policy: Policy, system: str, review: Review) -> ApprovalRule |
 
 
 def _covers(rule: ApprovalRule, root: Shape, step: Step) -> bool:
-    if step.needs_person or step.subject.upper() not in rule.structures:
+    if step.subject.upper() not in rule.structures:
         return False
     if rule.sites is not None and str(site_of(root, step)).upper() not in rule.sites:
         return False

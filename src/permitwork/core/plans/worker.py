@@ -13,7 +13,7 @@ from permitwork.core.errors import Failure
 from permitwork.core.plans import lifecycle
 from permitwork.core.plans.runner import LeaseLost, Runner
 from permitwork.store.errors import StoreError
-from permitwork.store.rows import OPEN_STATES, Plan, PlanState
+from permitwork.store.rows import OPEN_STATES, PERSONAL, Plan, PlanState
 
 if TYPE_CHECKING:
     from permitwork.core.runtime import Runtime
@@ -32,6 +32,7 @@ class Worker:
         self._id = secrets.token_hex(8)
         self._watching: asyncio.Task[None] | None = None
         self._announced_at = 0.0
+        self._is_stopping = False
         self.commits: dict[str, asyncio.Task[None]] = {}
         self.dialogs: dict[str, asyncio.Task[None]] = {}  # Questions open in the agent's host, by plan.
 
@@ -41,6 +42,8 @@ class Worker:
             self._watching = asyncio.create_task(self._watch())
 
     async def stop(self) -> None:
+        """Takes no more plans, and waits for the commits that are running."""
+        self._is_stopping = True
         waiting = [*self.dialogs.values(), *filter(None, [self._watching])]
         for task in waiting:
             task.cancel()
@@ -50,12 +53,14 @@ class Worker:
                 await self._runtime.store.note(lambda tx: tx.workers.retire(self._id))
 
     def start_if_due(self, plan: Plan) -> None:
-        if plan.id not in self.commits and self._is_ours_to_run(plan):
-            self._start(plan.id, self._claim(plan.id), {})
+        if plan.id not in self.commits and not self._is_stopping and self._is_ours_to_run(plan):
+            self._start(plan.id, self._claim(plan), {})
 
     def can_run(self, plan: Plan) -> bool:
-        connection = self._runtime.holds(plan.connection)
-        return bool(connection and connection.fingerprint == plan.credential and not self._runtime.settings.read_only)
+        connection = self._runtime.connections.holding(plan.connection)
+        if connection is None or self._runtime.settings.read_only:
+            return False
+        return plan.credential == connection.fingerprint or plan.credential.startswith(PERSONAL)
 
     async def resume(self, plan: Plan, decision: Decision, *, by: str, how: str) -> bool:
         """Answers a paused plan that this process can run, and claims it at once, so that secrets stay in memory."""
@@ -74,21 +79,26 @@ class Worker:
         self.commits[plan_id] = task = asyncio.create_task(self._commit(plan_id, claiming, answers))
         task.add_done_callback(lambda _: self.commits.pop(plan_id) if self.commits.get(plan_id) is task else None)
 
-    async def _claim(self, plan_id: str) -> Plan | None:
-        return await self._runtime.store.write(lambda tx: self._claim_in(tx, plan_id))
+    async def _claim(self, plan: Plan) -> Plan | None:
+        await self._runtime.connections.connector_for(
+            plan
+        )  # A process that cannot open the credential leaves the plan.
+        return await self._runtime.store.write(lambda tx: self._claim_in(tx, plan.id))
 
     def _claim_in(self, tx: "Transaction", plan_id: str) -> Plan | None:
         # Each claim has its own name, so a stalled attempt cannot write under a later one's lease.
         return lifecycle.claim(tx, plan_id, secrets.token_hex(8), self._runtime.settings.lease_seconds)
 
     def _is_ours_to_run(self, plan: Plan) -> bool:
-        connection = self._runtime.holds(plan.connection)
-        if connection is None or self._runtime.settings.read_only:
-            return False
-        same_credential = connection.fingerprint == plan.credential
-        if plan.state is PlanState.RUNNING:
-            return (plan.lease_until or 0) + (0 if same_credential else _ORPHAN_SECONDS) < time.time()
-        return plan.state is PlanState.APPROVED and same_credential
+        if plan.state is PlanState.APPROVED:
+            return self.can_run(plan)
+        may_report = self._runtime.connections.holding(plan.connection) and not self._runtime.settings.read_only
+        silent_for = time.time() - (plan.lease_until or 0)
+        return (
+            plan.state is PlanState.RUNNING
+            and bool(may_report)
+            and silent_for > (0 if self.can_run(plan) else _ORPHAN_SECONDS)
+        )
 
     async def _commit(self, plan_id: str, claiming: Awaitable[Plan | None], answers: dict[str, str]) -> None:
         store, lease = self._runtime.store, self._runtime.settings.lease_seconds
@@ -96,7 +106,7 @@ class Worker:
         try:
             if plan := await claiming:
                 renewing = asyncio.create_task(self._keep_lease(plan, lease))
-                await Runner(store, self._runtime.connector_for(plan.connection), plan, answers).run()
+                await Runner(store, await self._runtime.connections.connector_for(plan), plan, answers).run()
         except (LeaseLost, Failure, StoreError) as cause:
             log.warning("%s is left to be resumed: %r", plan_id, cause)
             await asyncio.sleep(_POLL_SECONDS)
@@ -119,7 +129,7 @@ class Worker:
                 store = self._runtime.store
                 if time.time() - self._announced_at > PRESENCE_SECONDS / 3:
                     self._announced_at = time.time()
-                    await store.note(self._keep_house)
+                    await store.write(self._keep_house)
                 for plan in await store.read(lambda tx: tx.plans.newest((PlanState.APPROVED, PlanState.RUNNING))):
                     self.start_if_due(plan)
             except StoreError as error:

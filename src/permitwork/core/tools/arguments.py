@@ -12,6 +12,7 @@ from pydantic_core import CoreSchema, PydanticUseDefault, from_json
 from pydantic_core.core_schema import NullableSchema
 
 from permitwork.core.records.values import Value
+from permitwork.core.results import given
 
 Scalar = Annotated[Value, WithJsonSchema({"type": "string"})]
 FilterText = Annotated[str, BeforeValidator(lambda value: json.dumps(value) if isinstance(value, dict) else value)]
@@ -65,6 +66,25 @@ def split_outside_braces(text: str) -> list[str]:
 def input_schema(arguments: type[Arguments]) -> dict[str, Any]:
     schema = arguments.model_json_schema(schema_generator=_WithoutUnions)
     return _plain(schema, schema.pop("$defs", {}))
+
+
+def as_strings(schema: dict[str, Any]) -> dict[str, Any]:
+    """For hosts that take only flat text parameters. Reading them back needs nothing more than the usual leniency."""
+    properties = {}
+    for name, inner in schema.get("properties", {}).items():
+        default = [f"default {json.dumps(inner['default'])}"] if "default" in inner else []
+        notes = [] if inner["type"] == "string" else [f"JSON text: {_sketch(inner)}"]
+        notes += [*default, *([inner["description"]] if "description" in inner else [])]
+        properties[name] = {"type": "string"} | given(description=". ".join(notes), enum=inner.get("enum"))
+    return schema | {"properties": properties}
+
+
+def _sketch(schema: dict[str, Any]) -> str:
+    if "items" in schema:
+        return f"[{_sketch(schema['items'])}]"
+    if "properties" in schema:
+        return "{" + ",".join(f'"{name}":{_sketch(inner)}' for name, inner in schema["properties"].items()) + "}"
+    return str(schema["type"])
 
 
 class _WithoutUnions(GenerateJsonSchema):

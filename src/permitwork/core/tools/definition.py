@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel
 
+from permitwork.core.callers.grants import Scope
 from permitwork.core.results import Result
 from permitwork.core.tools.arguments import Arguments
 
@@ -30,6 +31,7 @@ class Toolset:
     name: str
     profile: Literal["core", "full"] = "core"
     offered: Callable[["Runtime"], bool] = lambda runtime: True  # If false, no profile or choice brings it back.
+    scope: Scope | None = None  # In place of the one that each tool's effect calls for.
 
     def tool(self, effect: Effect, output: type[BaseModel] | None = None) -> Callable[[Handler], "Tool"]:
         """Makes a tool of a handler, from its name, its docstring and the type of its `args`."""
@@ -51,6 +53,10 @@ class Tool:
     handler: Handler
     output: type[BaseModel] | None = None  # Promises structured content of this shape.
     hints: Mapping[str, bool] = field(default_factory=dict)  # Annotations that differ from the effect's.
+
+    @property
+    def scope(self) -> Scope:
+        return self.toolset.scope or (Scope.READ if self.effect is Effect.READ else Scope.WRITE)
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,19 @@
 from typing import Any
 
 from permitwork.core.settings import Settings
-from permitwork.core.tools.arguments import input_schema
+from permitwork.core.tools.arguments import as_strings, input_schema
 from permitwork.core.tools.definition import Effect, Tool
 
 _OUTPUT_SCHEMA = {"type": "object", "description": "The facts of the result's first line, with its tables as lists"}
 
 
 def listing_of(tool: Tool, settings: Settings) -> dict[str, Any]:
+    schema = input_schema(tool.arguments)
     hints = {"readOnlyHint": tool.effect is Effect.READ, "destructiveHint": tool.effect is Effect.COMMIT}
     listing = {
         "name": tool.name,
         "description": tool.description,
-        "inputSchema": input_schema(tool.arguments),
+        "inputSchema": as_strings(schema) if settings.strict_schemas else schema,
         "annotations": hints | dict(tool.hints),
     }
     if tool.output:

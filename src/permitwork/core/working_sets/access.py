@@ -38,7 +38,7 @@ class Opened:
     def __init__(self, call: Call, working_set: WorkingSet, rows: list[LoadedRow]) -> None:
         self.working_set = working_set
         self.rows = rows
-        self.connector = call.runtime.connector_for(working_set.connection)
+        self.connector = call.connector_for(working_set.connection)
         if working_set.query or rows:  # Otherwise its subject may be no structure, as with a script.
             self.connector.policy.check_structure(working_set.subject)
 

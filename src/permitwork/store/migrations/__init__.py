@@ -1,8 +1,5 @@
 """Moves a store to the current schema. Alembic is slow to import, so it loads only when there is work for it."""
 
-import sqlite3
-import time
-from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, inspect, text
@@ -24,7 +21,6 @@ def bring_up_to_date(reads: Engine, writes: Engine) -> None:
     from alembic import command
     from alembic.config import Config
 
-    _use_write_ahead_log(writes)
     with writes.begin() as connection:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
@@ -36,15 +32,3 @@ def _stored_revision(connection: Connection) -> str | None:
         return None
     revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
     return revision
-
-
-def _use_write_ahead_log(engine: Engine) -> None:
-    # SQLite does not wait for a busy file when it changes the journal mode, and processes often start together.
-    with closing(engine.raw_connection()) as connection:
-        for _ in range(100):
-            try:
-                connection.cursor().execute("PRAGMA journal_mode=WAL").fetchall()
-            except sqlite3.OperationalError:
-                time.sleep(0.05)
-            else:
-                return

@@ -40,6 +40,7 @@ class MaximoSettings(SettingsGroup):
         setting("MAXIMO_API_KEY", "Calls run with the rights of this key's user"),
         Flag("--maximo-api-key"),
         Trust.SECRET,
+        Trust.PERSONAL,
     ]
     ca_file: Annotated[
         UserPath | None,

@@ -12,4 +12,4 @@ MAXIMO = Toolset("maximo")
 
 
 def maximo_of(call: Call) -> "Maximo":
-    return cast("Maximo", call.runtime.connector("maximo"))
+    return cast("Maximo", call.connector("maximo"))

@@ -1,0 +1,1 @@
+"""Who is calling: their rights, their accounts and their own credentials."""
