@@ -3,13 +3,13 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
-    from permitwork.store.database import Store
+    from permitwork.store.database import Store, Transaction
 
 T = TypeVar("T")
 
@@ -32,7 +32,15 @@ class MetadataCache:
         self._store = store
         self._connection = connection
         self._built: dict[str, tuple[Any, float]] = {}
+        self._shared: dict[str, Any] = {}
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    def shared(self, name: str, make: Callable[[], T]) -> T:
+        """Something built from metadata, once for all the callers of this connection."""
+        if name not in self._shared:
+            self._shared[name] = make()
+        made: T = self._shared[name]
+        return made
 
     async def get(
         self, key: str, fetch: Callable[[], Awaitable[Any]], build: Callable[[Any], T], max_age: float = _DAY
@@ -51,5 +59,33 @@ class MetadataCache:
         if stored and stored[1] >= oldest:
             return stored
         document, now = await fetch(), time.time()
-        await self._store.note(lambda tx: tx.cache.put(self._connection, key, document, now))
+        await self._store.note(lambda tx: tx.cache.put(self._connection, {key: document}, now))
         return document, now
+
+    # What follows works on the store alone, for metadata that is too much to keep in memory.
+
+    async def put(self, documents: Mapping[str, Any]) -> None:
+        await self._store.note(lambda tx: tx.cache.put(self._connection, documents, time.time()))
+
+    async def among(self, keys: Collection[str]) -> dict[str, Any]:
+        return await self._store.read(lambda tx: tx.cache.among(self._connection, keys))
+
+    async def under(self, prefix: str) -> dict[str, Any]:
+        return await self._store.read(lambda tx: tx.cache.under(self._connection, prefix))
+
+    async def times(self, prefix: str) -> dict[str, float]:
+        """When each document was stored, by its key."""
+        return await self._store.read(lambda tx: tx.cache.times(self._connection, prefix))
+
+    async def forget(self, prefix: str, before: float) -> None:
+        await self._store.note(lambda tx: tx.cache.forget(self._connection, prefix, before))
+
+    async def exchange(self, key: str, decide: Callable[[Any], Mapping[str, Any]]) -> bool:
+        """Stores the documents that `decide` makes of the one at `key`, with no other process in between."""
+
+        def work(tx: "Transaction") -> bool:
+            documents = decide(tx.cache.among(self._connection, [key]).get(key))
+            tx.cache.put(self._connection, documents, time.time())
+            return bool(documents)
+
+        return await self._store.note(work)

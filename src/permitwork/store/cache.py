@@ -1,8 +1,9 @@
 """Queries on cached metadata, all of which can be fetched again."""
 
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, delete, select
 
 from permitwork.store.queries import Queries, upsert
 from permitwork.store.tables import cached_metadata
@@ -17,6 +18,26 @@ class Cache(Queries):
         row = self._db.execute(query).first()
         return (row.value, row.fetched_at) if row else None
 
-    def put(self, connection: str, key: str, value: Any, now: float) -> None:
-        row = {"connection": connection, "key": key, "value": value, "fetched_at": now}
-        self._db.execute(upsert(cached_metadata), row)
+    def put(self, connection: str, values: Mapping[str, Any], now: float) -> None:
+        rows = [{"connection": connection, "key": key, "value": one, "fetched_at": now} for key, one in values.items()]
+        if rows:
+            self._db.execute(upsert(cached_metadata), rows)
+
+    def among(self, connection: str, keys: Collection[str]) -> dict[str, Any]:
+        query = select(_cached.key, _cached.value).where(_cached.connection == connection, _cached.key.in_(keys))
+        return {row.key: row.value for row in self._db.execute(query)}
+
+    def under(self, connection: str, prefix: str) -> dict[str, Any]:
+        query = select(_cached.key, _cached.value).where(_under(connection, prefix))
+        return {row.key: row.value for row in self._db.execute(query)}
+
+    def times(self, connection: str, prefix: str) -> dict[str, float]:
+        query = select(_cached.key, _cached.fetched_at).where(_under(connection, prefix))
+        return {row.key: row.fetched_at for row in self._db.execute(query)}
+
+    def forget(self, connection: str, prefix: str, before: float) -> None:
+        self._db.execute(delete(cached_metadata).where(_under(connection, prefix), _cached.fetched_at < before))
+
+
+def _under(connection: str, prefix: str) -> ColumnElement[bool]:
+    return (_cached.connection == connection) & _cached.key.startswith(prefix, autoescape=True)

@@ -18,6 +18,9 @@ from permitwork.store.rows import Json
 from permitwork.systems.maximo.api.client import Client
 from permitwork.systems.maximo.api.links import id_in
 from permitwork.systems.maximo.api.replies import MaximoError, unexpected
+from permitwork.systems.maximo.metadata.names import is_name
+from permitwork.systems.maximo.metadata.objects import Objects, is_refusal
+from permitwork.systems.maximo.metadata.outlines import Place, outline_schema
 from permitwork.systems.maximo.metadata.schemas import fill, shape_of
 
 _LONGEST_LIST = 200
@@ -33,17 +36,18 @@ class Structure:
 class Dictionary:
     def __init__(self, client: Client, cache: MetadataCache, policy: Policy, user: str) -> None:
         """`user` tells apart what differs from one credential to the next."""
-        self._client = client
+        self.client = client
         self._cache = cache
         self._policy = policy
         self._user = user
+        self.objects = Objects(client, cache)
 
     async def shape(self, structure: str, children: Iterable[ChildPath] = ()) -> Shape:
         self._policy.check_structure(structure)
         try:
             root = await self._cache.get(
                 f"schema {structure}",
-                lambda: self._schema(structure, {"oslc.select": "*"}),
+                lambda: self._schema(Place(structure)),
                 lambda schema: shape_of(schema, self._policy),
             )
         except MaximoError as error:
@@ -53,25 +57,33 @@ class Dictionary:
         await asyncio.gather(*(self._fill_in(structure, root, path) for path in children))
         return root
 
-    async def _schema(self, path: str, params: dict[str, str]) -> Json:
-        schema = await self._client.get(f"jsonschemas/{path.lower()}", params)
+    async def fetch_schema(self, place: Place) -> Json:
+        """Straight from Maximo, and not kept."""
+        params = {} if place.path else {"oslc.select": "*"}
+        schema = await self.client.get(f"jsonschemas/{place.address.lower()}", params)
         if not isinstance(schema, dict) or not schema.get("properties"):
             raise unexpected("a schema")
         return schema
 
+    async def _schema(self, place: Place) -> Json:
+        """Search learns of every schema that is fetched, and so of fields that are newer than the sync."""
+        schema = await self.fetch_schema(place)
+        await self._cache.put(outline_schema(place, schema)[0])
+        return schema
+
     async def _fill_in(self, structure: str, parent: Shape, path: ChildPath) -> None:
-        address = structure
+        place = Place(structure, (), (parent.object,))
         for name in path:
             key, child = parent.child_named(name)
-            address += f"/{key}"
+            place = place.child(key, child.object)
             if not child.fields:
-                schema = await self._child_schema(address)
+                schema = await self._child_schema(place)
                 if not child.fields:
                     fill(child, schema, self._policy, parent)
             parent = child
 
-    async def _child_schema(self, address: str) -> Json:
-        return await self._cache.get(f"schema {address}", lambda: self._schema(address, {}), dict)
+    async def _child_schema(self, place: Place) -> Json:
+        return await self._cache.get(f"schema {place.address}", lambda: self._schema(place), dict)
 
     async def _unknown_structure(self, structure: str, error: MaximoError) -> Failure:
         known = []
@@ -87,7 +99,7 @@ class Dictionary:
             select = "".join(f"rel.{name}{{" for name in relations) + "*" + "}" * len(relations)
             params = {"oslc.select": select, "addschema": "1", "oslc.pageSize": "1"}
             try:
-                found: Json = (await self._client.list(f"os/{structure.lower()}", params)).schema or {}
+                found: Json = (await self.client.list(f"os/{structure.lower()}", params)).schema or {}
             except MaximoError as error:
                 if error.reason != "BMXAA4187E":
                     raise
@@ -117,7 +129,23 @@ class Dictionary:
             )
             return [structure for structure in listed if self._policy.allows_structure(structure.name)]
 
-        return await self._cache.get("structures", lambda: self._client.get("apimeta"), build)
+        return await self._cache.get("structures", lambda: self.client.get("apimeta"), build)
+
+    async def every_structure(self) -> list[str]:
+        """With the custom ones that apimeta leaves out, where this user may read the structures' own table."""
+        listed, defined = await asyncio.gather(self.structures(), self._cache.get("defined", self._defined, list))
+        names = {*(structure.name for structure in listed), *filter(self._policy.allows_structure, defined)}
+        return sorted(filter(is_name, names))
+
+    async def _defined(self) -> list[str]:
+        params = {"oslc.select": "intobjectname", "domaininternalwhere": "usewith=INTEGRATION,OSLC,REPORTING"}
+        try:
+            members = (await self.client.list("os/mxapiintobject", params)).members
+        except Failure as failure:
+            if not is_refusal(failure):
+                raise
+            return []
+        return [member["intobjectname"] for member in members if "intobjectname" in member]
 
     async def saved_queries(self, structure: str) -> dict[str, list[str]]:
         """Each one's name, with the parameters that its link shows."""
@@ -127,15 +155,15 @@ class Dictionary:
             return {query["name"]: re.findall(r"sqp:(\w+)=", unquote(query.get("href", ""))) for query in queries}
 
         path = f"apimeta/{structure.lower()}"
-        return await self._cache.get(f"{path} {self._user}", lambda: self._client.get(path), build, _HOUR)
+        return await self._cache.get(f"{path} {self._user}", lambda: self.client.get(path), build, _HOUR)
 
     async def choices(self, structure: str, field: str) -> list[Json] | None:
         """The values of a field's domain. None for a lookup in another table, or a list too long to hold."""
 
         async def fetch() -> list[Json]:
-            size = min(_LONGEST_LIST, self._client.largest_page)
+            size = min(_LONGEST_LIST, self.client.largest_page)
             params = {"oslc.select": "value,maxvalue,description", "oslc.pageSize": str(size)}
-            found = await self._client.list(f"os/{structure.lower()}/zombie/getlist~{field}", params)
+            found = await self.client.list(f"os/{structure.lower()}/zombie/getlist~{field}", params)
             is_domain = found.members and all("value" in member for member in found.members)
             return found.members if is_domain and not found.has_next else []
 
@@ -143,7 +171,7 @@ class Dictionary:
 
     async def user(self) -> Json:
         async def fetch() -> Json:
-            profile = await self._client.get("whoami")
+            profile = await self.client.get("whoami")
             if not isinstance(profile, dict):
                 raise unexpected("a user's profile")
             return {name.lower(): value for name, value in profile.items() if value and isinstance(value, str)}

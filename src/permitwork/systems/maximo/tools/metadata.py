@@ -1,37 +1,79 @@
 from pydantic import Field
 
 from permitwork.core.call import Call
+from permitwork.core.errors import Failure
 from permitwork.core.results import Result, paged
-from permitwork.core.tools.arguments import Arguments
+from permitwork.core.tools.arguments import Arguments, Scalar
 from permitwork.core.tools.definition import Effect, Resource
+from permitwork.core.working_sets.access import Opened
+from permitwork.systems.maximo.metadata.names import structure_name
 from permitwork.systems.maximo.tools.common import MAXIMO, maximo_of
 
+_VALUES_SHOWN = 50
 
-class Lookup(Arguments):
+
+class MetadataUri(Arguments):
     uri: str
     offset: int = Field(0, ge=0)
 
 
+class ValueLookup(Arguments):
+    os_name: str
+    attribute: str
+    search: str = ""
+    rest_id: str | None = None
+    ws_id: str | None = None
+    setupdata: dict[str, Scalar] = Field(default_factory=dict)
+    offset: int = Field(0, ge=0)
+
+
 @MAXIMO.tool(Effect.READ)
-async def maximo_get_metadata(call: Call, args: Lookup) -> Result:
-    """Find Maximo object structures and fields. uri is maximo://os/search/{words}, or maximo://os/{osName}/ then
-    schema, relatedObjects or subschemas/{child}."""
+async def maximo_get_metadata(call: Call, args: MetadataUri) -> Result:
+    """Find Maximo structures and fields. uri is maximo://os/search/{your words}, maximo://me, or maximo://os/{osName}/
+    then schema, relatedObjects, subschemas/{child} or attributes/{names}."""
     from permitwork.systems.maximo.metadata.describe import describe
 
-    facts, table = await describe(maximo_of(call).dictionary, args.uri)
+    facts, table = await describe(maximo_of(call), args.uri)
     return paged(facts, table, args.offset, call.settings.max_result_chars, "maximo_get_metadata")
 
 
+@MAXIMO.tool(Effect.READ)
+async def maximo_lookup_values(call: Call, args: ValueLookup) -> Result:
+    """Valid values of a field, optionally for a record (restId) or given other fields (setupdata)."""
+    from permitwork.systems.maximo.metadata.lookups import Lookup
+
+    structure = structure_name(args.os_name)
+    ref = await _record_meant(call, structure, args)
+    facts, table = await Lookup(maximo_of(call), structure, args.attribute, ref, args.search, args.setupdata).answer()
+    return paged(facts, table, args.offset, call.settings.max_result_chars, "maximo_lookup_values", _VALUES_SHOWN)
+
+
+async def _record_meant(call: Call, structure: str, args: ValueLookup) -> str | None:
+    if args.rest_id is None:
+        return None
+    if args.ws_id is None:
+        if args.rest_id.startswith("#"):
+            raise Failure("bad_arguments", "a row number means nothing alone", "give its wsId too")
+        return maximo_of(call).ref_of(args.rest_id)
+    opened = await Opened.by_id(call, args.ws_id)
+    if (subject := opened.working_set.subject) != structure:
+        raise Failure("bad_arguments", f"that working set holds {subject}", "give that as osName")
+    return opened.ref_of(args.rest_id)
+
+
 async def _read(call: Call, uri: str) -> str:
-    return (await maximo_get_metadata.handler(call, Lookup(uri=uri))).as_text()
+    return (await maximo_get_metadata.handler(call, MetadataUri(uri=uri))).as_text()
 
 
 RESOURCES = tuple(
-    Resource(f"maximo://os/{path}", name, description, _read)
+    Resource(f"maximo://{path}", name, description, _read)
     for path, name, description in (
-        ("search/{query}", "search", "Object structures that match some words"),
-        ("{osName}/schema", "schema", "The fields of a structure's main object"),
-        ("{osName}/relatedObjects", "relatedObjects", "A structure's children and their relationships"),
-        ("{osName}/subschemas/{childObject}", "subschema", "The fields of a child or related object"),
+        ("me", "me", "The Maximo user, with site and time zone"),
+        ("os/search/{query}", "search", "Structures and fields that match some words"),
+        ("os/{osName}/schema", "schema", "The fields of a structure's main object"),
+        ("os/{osName}/relatedObjects", "relatedObjects", "A structure's children and other relationships"),
+        ("os/{osName}/subschemas/{childObject}", "subschema", "The fields of a child or related object"),
+        ("os/{osName}/attributes/{names}", "attributes", "Remarks, domain, values and same-as link of some fields"),
+        ("object/{object}/relationships", "relationships", "An object's relationships, with their where clauses"),
     )
 )

@@ -1,0 +1,1 @@
+"""Finds structures and fields by a user's own words."""
