@@ -4,16 +4,10 @@ import base64
 from pathlib import Path
 
 from permitwork.core.call import Call
-from permitwork.core.errors import Failure, quoted
+from permitwork.core.errors import Failure, TooLarge, quoted
 from permitwork.core.files.settings import FileSettings
 
 _SEND_CONTENT = "send the content in the call instead"
-
-
-class TooLarge(Failure):
-    def __init__(self, limit: int) -> None:
-        remedy = "use a smaller file, or ask the operator to raise the limit"
-        super().__init__("file_too_large", f"the file is larger than {limit:,} bytes", remedy)
 
 
 def confined(call: Call, path: str) -> Path:

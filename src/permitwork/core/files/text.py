@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePath
 from typing import Any
 
-from permitwork.core.errors import Failure
-from permitwork.core.files.access import TooLarge
+from permitwork.core.errors import Failure, TooLarge
 from permitwork.core.files.settings import MEGABYTE
 from permitwork.core.results import File, Result, largest_that_fits
 

@@ -2,13 +2,17 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import tzinfo
+from typing import Any
 
-from permitwork.core.plans.steps import Reply, Step
+from permitwork.core.errors import Failure
+from permitwork.core.plans.steps import Evidence, Journal, Reply, Step
 from permitwork.core.records.record import Record
 from permitwork.core.records.shapes import ChildPath, Field, Shape
 from permitwork.core.records.values import Value
 from permitwork.core.system import Connector, Dispatch, Page, Services, Wanted
 from permitwork.store.rows import WorkingSet
+from permitwork.systems.maximo.actions.action import NO_RECORD, Action
+from permitwork.systems.maximo.actions.registry import ACTIONS, action_rules
 from permitwork.systems.maximo.api.client import Client
 from permitwork.systems.maximo.api.links import rest_id
 from permitwork.systems.maximo.metadata.dictionary import Dictionary
@@ -22,16 +26,16 @@ from permitwork.systems.maximo.writes.guards import GUARDS
 
 
 class Maximo(Connector):
-    guards = GUARDS
+    guards = (*GUARDS, action_rules)
 
     def __init__(self, maximo: MaximoSettings, services: Services) -> None:
         super().__init__(services)
-        self.client = Client(maximo, self.settings)
+        self.client = Client(maximo, self.settings, services.pool)
         self.dictionary = Dictionary(self.client, services.cache, self.policy, self.connection.fingerprint)
         self.reader = Reader(self.client, self.policy, self.settings.max_scan_rows)
 
     async def shape(self, subject: str, children: Iterable[ChildPath] = ()) -> Shape:
-        return await self.dictionary.shape(subject, children)
+        return Shape(NO_RECORD) if subject == NO_RECORD else await self.dictionary.shape(subject, children)
 
     async def zone(self) -> tzinfo:
         return await self.dictionary.zone()
@@ -60,10 +64,24 @@ class Maximo(Connector):
         return sender.batches(dispatches)
 
     async def send(self, batch: Sequence[Dispatch]) -> list[Reply]:
-        return await sender.send(self.client, batch)
+        if batch[0].step.op != "action":
+            return await sender.send(self.client, batch)
+        try:
+            return [await self.action_for(batch[0].step).send(batch[0])]
+        except Failure as failure:
+            return [sender.reply_to(failure, batch[0])]
 
-    async def close(self) -> None:
-        await self.client.close()
+    async def survey(self, step: Step, current: Record | None) -> Any:
+        return await self.action_for(step).survey(step, current)
+
+    async def confirm(self, step: Step, journal: Journal) -> Evidence | None:
+        return await self.action_for(step).confirm(step, journal)
+
+    async def reverse(self, done: Step, current: Record) -> Step | None:
+        return await self.action_for(done).reverse(done, current)
+
+    def action_for(self, step: Step) -> Action:
+        return next(action for action in ACTIONS if action.name == step.action)(self)
 
     def _run(self, working_set: WorkingSet) -> QueryRun:
         return QueryRun(working_set, self.dictionary, self.reader, self.policy, self.settings)

@@ -28,6 +28,8 @@ class MaximoError(Failure):
         self.status = int(stated) if stated.isdecimal() and http_status < 300 else http_status
         self.reason: str = error.get("reasonCode") or ""
         self.hidden_in_success = http_status < 300
+        self.prompt_id = str(error.get("yncuserinputid") or "")  # Set when it is a yes/no question.
+        self.prompt_choices = list(error.get("yncuserinputoptions") or ())
         details = [entry.get("Error", entry) for entry in error.get("attrerrors") or () if isinstance(entry, dict)]
         messages = dict.fromkeys(_message(one) for one in (error, *details))
         general = (
@@ -61,7 +63,8 @@ def checked(document: Any, http_status: int = 200) -> Any:
     members = document.get("member")
     for part in (document, *(members if isinstance(members, list) else ())):
         if isinstance(part, dict) and isinstance(part.get("Error"), dict):
-            raise MaximoError(part["Error"], http_status)
+            beside = {key: part.get(key) for key in ("attrerrors", "yncuserinputoptions")}
+            raise MaximoError(beside | part["Error"], http_status)
     return document
 
 

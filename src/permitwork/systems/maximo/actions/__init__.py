@@ -1,0 +1,1 @@
+"""What Maximo does on request, beyond storing fields. Each action is a class listed in registry.py."""

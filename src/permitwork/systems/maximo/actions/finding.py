@@ -1,0 +1,76 @@
+"""Finds the structures and records that an action needs, within the policy's limits."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from permitwork.core.errors import Failure, quoted
+from permitwork.core.filters.tree import Condition, Op, all_of
+from permitwork.core.policy import forbidden
+from permitwork.core.records.record import Record
+from permitwork.core.records.values import Value
+from permitwork.core.system import Wanted
+from permitwork.systems.maximo.query.criteria import Criteria
+from permitwork.systems.maximo.query.selection import Selection
+
+if TYPE_CHECKING:
+    from permitwork.systems.maximo.connector import Maximo
+
+_STOCK_STRUCTURES = {
+    "WORKORDER": ("MXAPIWODETAIL", "MXAPIWO", "MXWODETAIL", "MXWO"),
+    "LOCATIONS": ("MXAPILOCATIONS", "MXAPIOPERLOC", "MXOPERLOC"),
+    "METERDATA": ("MXMETERDATA", "MXAPIMETERDATA"),
+}
+NOT_AVAILABLE = ("unknown_structure", "not_authorised", "policy_denied")
+
+
+async def structure_for(maximo: "Maximo", object_name: str) -> str:
+    """The first of an object's usual structures that this site has, and that policy and the user's rights allow."""
+    usual = _STOCK_STRUCTURES.get(object_name) or (f"MXAPI{object_name}", f"MX{object_name}")
+    problem = f"this Maximo offers none of {', '.join(usual)}"
+    allowed = list(filter(maximo.policy.allows_structure, usual))
+    if not allowed:
+        raise forbidden(f"the structure {usual[0]}", maximo.policy.structures)
+    for structure in allowed:
+        try:
+            await maximo.shape(structure)
+        except Failure as failure:
+            if failure.code not in NOT_AVAILABLE:
+                raise
+        else:
+            return structure
+    raise Failure("unknown_structure", problem, "an administrator must grant one to the API user's group")
+
+
+async def optional_structure_for(maximo: "Maximo", object_name: str) -> str | None:
+    try:
+        return await structure_for(maximo, object_name)
+    except Failure as failure:
+        if failure.code not in NOT_AVAILABLE:
+            raise
+        return None
+
+
+async def selecting(maximo: "Maximo", structure: str, names: Iterable[str]) -> Selection:
+    selection = await Selection.of(maximo.dictionary, structure)
+    add_known(selection, names)
+    return selection
+
+
+def add_known(selection: Selection, names: Iterable[str]) -> None:
+    """A site may lack some of the fields, and policy may hide them."""
+    selection.add_all(name for name in names if name in selection.shape.fields)
+
+
+async def records_with(maximo: "Maximo", selection: Selection, values: Mapping[str, Sequence[Value]]) -> list[Record]:
+    """Those in which each named field has one of the values given for it."""
+    selection.add_all(values)
+    tree = all_of(*(Condition(name, Op.IN, tuple(choices)) for name, choices in values.items()))
+    criteria = Criteria(selection, maximo.policy, tree, fields=dict(selection.shape.fields))
+    return await maximo.reader.scan(criteria, criteria.remote(case_is_known=True), {})
+
+
+async def one_record(maximo: "Maximo", structure: str, ref: str) -> Record:
+    if record := (await maximo.read(structure, [ref], Wanted())).get(ref):
+        return record
+    remedy = "query it, then give its wsId and row number; a bare number is read as Maximo's unique id"
+    raise Failure("record_not_found", f"{structure} has no record {quoted(ref, 60)}", remedy)
