@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from permitwork.core.audit.retention import keep_archiving
 from permitwork.core.audit.settings import AuditSettings
+from permitwork.core.context.sessions import ContextSettings
+from permitwork.core.context.tools import CONTEXT_TOOLS
 from permitwork.core.diagnostics.settings import DiagnosticSettings
 from permitwork.core.diagnostics.tools import DIAGNOSTIC_TOOLS
 from permitwork.core.files.settings import FileSettings
@@ -14,6 +16,6 @@ from permitwork.core.tools.definition import Tool
 if TYPE_CHECKING:
     from permitwork.core.runtime import Runtime
 
-CORE_TOOLS: tuple[Tool, ...] = DIAGNOSTIC_TOOLS
-CORE_SETTINGS: tuple[type[SettingsGroup], ...] = (FileSettings, AuditSettings, DiagnosticSettings)
+CORE_TOOLS: tuple[Tool, ...] = (*CONTEXT_TOOLS, *DIAGNOSTIC_TOOLS)
+CORE_SETTINGS: tuple[type[SettingsGroup], ...] = (FileSettings, AuditSettings, ContextSettings, DiagnosticSettings)
 CORE_BACKGROUND: tuple[Callable[["Runtime"], Awaitable[None]], ...] = (keep_archiving,)

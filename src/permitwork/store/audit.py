@@ -1,20 +1,21 @@
 """Queries on the audit trail."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from sqlalchemy import ColumnElement, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, delete, func, insert, or_, select, update
 
 from permitwork.store.queries import Queries, as_values, select_as
 from permitwork.store.rows import AuditEntry, AuditSearch
 from permitwork.store.tables import audit_entries, audit_head
 
 _entry = audit_entries.c
+_READ_AT_ONCE = 1000
 
 
 class Audit(Queries):
     def head(self) -> tuple[int, str]:
-        """The last entry's number and hash. In a write, this also locks out other appends."""
-        seq, head_hash = self._db.execute(select(audit_head.c.seq, audit_head.c.hash).with_for_update()).one()
+        """The last entry's number and hash."""
+        seq, head_hash = self._db.execute(select(audit_head.c.seq, audit_head.c.hash)).one()
         return seq, head_hash
 
     def append(self, entries: Sequence[AuditEntry]) -> None:
@@ -28,6 +29,22 @@ class Audit(Queries):
 
     def count(self, search: AuditSearch) -> int:
         return self._db.scalar(select(func.count()).select_from(audit_entries).where(*_conditions(search))) or 0
+
+    def in_order(self, search: AuditSearch, *, newest_first: bool = False) -> Iterator[AuditEntry]:
+        """A page at a time, so that no statement stays open between pages."""
+        query = select_as(AuditEntry, audit_entries).where(*_conditions(search)).limit(_READ_AT_ONCE)
+        page = query = query.order_by(_entry.seq.desc() if newest_first else _entry.seq)
+        while entries := [AuditEntry(*row) for row in self._db.execute(page)]:
+            yield from entries
+            page = query.where(_entry.seq < entries[-1].seq if newest_first else _entry.seq > entries[-1].seq)
+
+    def has_archive(self) -> bool:
+        """Whether the oldest entries have left the store."""
+        first = select(func.min(_entry.seq)).scalar_subquery()
+        return bool(self._db.scalar(select(func.coalesce(first, audit_head.c.seq + 1) > 1)))
+
+    def remove_through(self, seq: int) -> None:
+        self._db.execute(delete(audit_entries).where(_entry.seq <= seq))
 
 
 def _conditions(search: AuditSearch) -> list[ColumnElement[bool]]:

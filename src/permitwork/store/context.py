@@ -12,7 +12,7 @@ _session = context_sessions.c
 class Contexts(Queries):
     def get(self, caller: str, session_id: str) -> ContextSession | None:
         query = select_as(ContextSession, context_sessions).where(_session.caller == caller, _session.id == session_id)
-        row = self._db.execute(query.with_for_update()).first()
+        row = self._db.execute(query).first()
         return ContextSession(*row) if row else None
 
     def of(self, caller: str) -> list[ContextSession]:

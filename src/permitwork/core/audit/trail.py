@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from permitwork.core.plans.diff import lines_of
 from permitwork.core.plans.outcomes import Outcome, count_records
@@ -14,6 +14,10 @@ from permitwork.store.rows import AuditEntry, Plan, PlanState, StepState
 
 if TYPE_CHECKING:
     from permitwork.store.database import Transaction
+
+Operation = Literal[
+    "create", "update", "delete", "action", "request", "approve", "answer", "reject", "expire", "commit"
+]
 
 _ENDINGS = {PlanState.REJECTED: "reject", PlanState.EXPIRED: "expire"}
 _CLIENT_NOTE = "MCP_APPROVAL=client: the operator relies on the host's own prompt, and no person was seen to approve"
@@ -33,7 +37,7 @@ def record_end(tx: "Transaction", plan: Plan, outcomes: Sequence[Outcome]) -> No
 def hash_of(entry: AuditEntry, previous: str) -> str:
     content = [previous, entry.seq, entry.at_ms, entry.operation, entry.caller, entry.system, entry.subject]
     content += [entry.ws_id, entry.plan_id, entry.record, entry.state, entry.detail]
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(content, default=repr).encode()).hexdigest()
 
 
 def _decision(plan: Plan) -> dict[str, Any]:

@@ -27,7 +27,12 @@ from permitwork.core.tools.definition import Effect, Toolset
 if TYPE_CHECKING:
     from permitwork.core.runtime import Runtime
 
-DIAGNOSTICS = Toolset("diagnostics", offered=lambda runtime: runtime.load(DiagnosticSettings).dev_mode)
+
+def _in_dev_mode(runtime: "Runtime") -> bool:
+    return runtime.load(DiagnosticSettings).dev_mode
+
+
+DIAGNOSTICS = Toolset("diagnostics", offered=_in_dev_mode)
 
 _COLUMNS = ("at", "level", "pid", "source", "message")
 _MOST_LINES = 5000

@@ -1,9 +1,10 @@
 from datetime import UTC
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from permitwork.core.audit.reading import search_result
+from permitwork.core.audit.trail import Operation
 from permitwork.core.call import Call
 from permitwork.core.records.values import moment
 from permitwork.core.results import Result
@@ -21,7 +22,6 @@ def _as_milliseconds(value: Any) -> Any:
 Milliseconds = Annotated[
     int, Field(ge=0, lt=2**53), BeforeValidator(_as_milliseconds), WithJsonSchema({"type": "string"})
 ]
-Operation = Literal["create", "update", "delete", "action", "request", "approve", "reject", "expire", "commit"]
 
 
 class AuditQuery(Arguments):

@@ -1,0 +1,1 @@
+"""Notes that an agent keeps between calls. Each session belongs to its caller."""
