@@ -169,3 +169,15 @@ async def test_mounted_with_another_access_a_person_sees_only_what_it_allows(wai
     assert "Approve and commit" not in (await requester.get(f"/plans/{plan_id}")).text
     assert "it needs another" in (await requester.decide(plan_id)).text
     assert await state_of(agent, plan_id) == "awaiting_approval"
+
+
+async def test_where_policy_demands_a_second_person_the_page_holds_to_it(serve, propose, visitor):
+    agent = await serve(policy='[[second_person]]\nname = "four eyes"\nrole = "supervisor"')
+    plan_id = (await propose(agent))["planId"]
+    for viewer in (Viewer(local_user(), "session", roles=frozenset(["supervisor"])), Viewer("colleague", "session")):
+        person = await mounted(agent, visitor, viewer)
+        assert "Someone else must approve" in (await person.get(f"/plans/{plan_id}")).text
+        assert (await person.decide(plan_id)).status_code == 403
+    supervisor = await mounted(agent, visitor, Viewer("colleague", "session", roles=frozenset(["supervisor"])))
+    assert (await supervisor.decide(plan_id)).status_code == 303
+    assert (await Desk(agent.runtime.store).plan(plan_id)).decided_by == "colleague"

@@ -93,7 +93,7 @@ def make_it_ask(agent, *questions):
 
 @pytest.mark.parametrize("served_by_another", [False, True])
 async def test_a_password_goes_to_the_system_and_nowhere_else(
-    serve, desktop, page, propose, stored, address, tmp_path, caplog, served_by_another
+    serve, desktop, page, propose, stored, visitor, address, tmp_path, caplog, served_by_another
 ):
     caplog.set_level("DEBUG")
     if served_by_another:
@@ -102,12 +102,17 @@ async def test_a_password_goes_to_the_system_and_nowhere_else(
     agent = await serve()
     signature = Question(id="signature", text="Your password", secret=True)
     sent = make_it_ask(agent, Question(id="sure", text="Go on?", choices=["yes", "no"]), signature)
-    await propose(agent)
+    plan_id = (await propose(agent))["planId"]
 
     await page.goto(desktop.tabs[-1], wait_until="commit")
     await page.get_by_role("button", name="Approve and commit").click()
     if served_by_another:
-        await page.get_by_role("link", name="Answer on that server").click()
+        onward = page.get_by_role("link", name="Answer on that server")
+        await onward.wait_for()
+        person = await visitor()
+        await person.sign_in(agent)
+        assert "password was dropped" in (await person.decide(plan_id, answer0="yes", answer1=PASSWORD)).text
+        await onward.click()
     await page.get_by_role("radio", name="yes").check()
     await page.get_by_label("Your password").fill(PASSWORD)
     assert page.url.startswith(address + "/") != served_by_another

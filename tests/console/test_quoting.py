@@ -42,8 +42,8 @@ def test_text_cannot_pass_for_nothing_or_a_number():
 def test_only_the_changed_words_are_marked_and_they_are_never_folded():
     padding = "Isolate and tag. " * 100
     both = compared(f"{padding}Torque to 40 Nm. {padding}", f"{padding}Torque to 400 Nm. {padding}")
-    assert re.findall("<del>(.*?)</del>", both.before) == ["40 "]
-    assert re.findall("<ins>(.*?)</ins>", re.sub("<details.*?</details>", "", both.after)) == ["400 "]
+    assert re.findall("<del>(.*?)</del>", both.before) == ["40"]
+    assert re.findall("<ins>(.*?)</ins>", re.sub("<details.*?</details>", "", both.after)) == ["400"]
 
 
 def test_a_huge_rewrite_is_marked_whole():

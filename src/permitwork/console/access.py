@@ -18,6 +18,7 @@ class Viewer:
     session: str = field(repr=False)  # A secret of this sign-in, which its forms are tied to.
     only_caller: str | None = None  # Limits them to this caller's plans and audit entries.
     barred_from: Callable[[Plan], str | None] = lambda plan: None  # Why they may not decide a plan that they can see.
+    roles: frozenset[str] = frozenset()  # Policy may demand one of an approver.
 
     @property
     def form_token(self) -> str:

@@ -14,9 +14,10 @@ _BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\uf
 _BEYOND_ASCII = re.compile(r"[^ -~]")
 _ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t"}
 _WORD = re.compile(r"\S+\s*|\s+")
+_NAME_JOINT = re.compile(r"(?<=[_.])|(?=\[)")
 _LONG_TEXT = 60
 _MOST_WORDS_COMPARED = 5000  # Comparing is quadratic. Beyond this, the whole differing stretch is marked.
-_CONTEXT = 120  # Characters of unchanged text that stay in view on each side of a change.
+_CONTEXT = 20  # Unchanged words that stay in view on each side of a change.
 
 
 class Compared(NamedTuple):
@@ -50,6 +51,11 @@ def label(text: str) -> Markup:
     return _quote(spelt(text), long=False)
 
 
+def field_name(name: str) -> Markup:
+    """A long one wraps between its parts."""
+    return Markup("<code>{}</code>").format(Markup("<wbr>").join(map(spelt, _NAME_JOINT.split(name))))
+
+
 def compared(before: Value, after: Value) -> Compared:
     """Long text has its removed and added words marked. Nothing that changes is ever folded away."""
     is_long = _is_long(before) or _is_long(after)
@@ -78,13 +84,15 @@ def _stretches(old: list[str], new: list[str]) -> list[tuple[str, str]]:
 
 
 def _marked(tag: str, text: str) -> Markup:
-    return Markup("<{0}>{1}</{0}>").format(tag, _with_breaks(text)) if text else Markup()
+    words = text.removesuffix(" ") or text
+    return Markup("<{0}>{1}</{0}>{2}").format(tag, _with_breaks(words), text[len(words) :]) if text else Markup()
 
 
 def _folded(text: str) -> Markup:
-    if len(text) <= 4 * _CONTEXT:
+    words = _WORD.findall(text)
+    if len(words) <= 4 * _CONTEXT:
         return _with_breaks(text)
-    start, middle, end = text[:_CONTEXT], text[_CONTEXT:-_CONTEXT], text[-_CONTEXT:]
+    start, middle, end = map("".join, (words[:_CONTEXT], words[_CONTEXT:-_CONTEXT], words[-_CONTEXT:]))
     fold = Markup('<details class="fold"><summary>{:,} unchanged characters</summary>{}</details>')
     return _with_breaks(start) + fold.format(len(middle), _with_breaks(middle)) + _with_breaks(end)
 

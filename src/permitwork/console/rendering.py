@@ -49,6 +49,7 @@ _TEMPLATES.filters |= {
     "spelt": quoting.spelt,
     "shown": quoting.shown,
     "label": quoting.label,
+    "field_name": quoting.field_name,
     "counted": counted,
     "number": "{:,}".format,
     "moment": _moment,

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _LARGEST_FORM = 64 * 1024
 _STATUSES = {
     "forbidden": 403,
+    "not_your_decision": 403,
     "plan_not_found": 404,
     "already_decided": 409,
     "plan_differs": 409,

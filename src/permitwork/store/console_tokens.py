@@ -26,8 +26,8 @@ class ConsoleTokens(Queries):
         """Of several who present one token, only one is told its bearer."""
         return self._db.scalar(delete(console_tokens).where(_valid(token, purpose)).returning(_token.person))
 
-    def revoke_all(self, purpose: str) -> None:
-        self._db.execute(delete(console_tokens).where(_token.purpose == purpose))
+    def revoke_all(self, purpose: str, bearer: str) -> None:
+        self._db.execute(delete(console_tokens).where(_token.purpose == purpose, _token.person == bearer))
 
 
 def _hash(token: str) -> str:

@@ -15,7 +15,6 @@ from permitwork.core.runtime import Runtime
 @with_settings
 def command(invocation: Invocation, browser: bool) -> None:
     """Serve the console, where plans are decided. At a terminal, this also signs you in."""
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with ExitStack() as running, suppress(KeyboardInterrupt):
         try:
             runtime = running.enter_context(invocation.runtime())
@@ -30,6 +29,8 @@ async def _serve(invocation: Invocation, runtime: Runtime | None, browser: bool)
     from permitwork.console.local.hosting import Hosting
     from permitwork.console.local.sign_in import LINK_SECONDS
 
+    loop, stopped = asyncio.get_running_loop(), asyncio.Event()
+    signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(stopped.set))
     async with AsyncExitStack() as serving:
         store = runtime.store if runtime else invocation.store()
         if runtime:
@@ -49,7 +50,7 @@ async def _serve(invocation: Invocation, runtime: Runtime | None, browser: bool)
         else:
             click.echo("This is not a terminal, so no sign-in link is given. Run `permitwork ui` at one to get it.")
         click.echo("Ctrl-C stops it.")
-        await asyncio.Event().wait()
+        await stopped.wait()
 
 
 def _what_runs(runtime: Runtime | None) -> str:

@@ -24,7 +24,7 @@ _LINK, _SESSION = "sign-in", "session"
 
 
 class LocalAccess:
-    """Whoever is signed in is the owner of the data folder, and may see and decide everything in it."""
+    """Whoever is signed in can open the store anyway, so they see everything in it."""
 
     def __init__(self, store: "Store", data_dir: Path) -> None:
         self._store = store
@@ -46,14 +46,15 @@ class LocalAccess:
         return render(request, "sign_in.html", 401, spent="token" in request.query_params)
 
     async def sign_out(self, viewer: Viewer) -> None:
-        """Of every browser, since all of them are this one person's."""
-        await self._store.write(lambda tx: tx.console_tokens.revoke_all(_SESSION))
+        """Of every browser that this person signed in."""
+        await self._store.write(lambda tx: tx.console_tokens.revoke_all(_SESSION, viewer.name))
 
     async def _sign_in(self, request: Request) -> Response:
         token, plan_id = request.query_params.get("token", ""), request.query_params.get("plan")
         name = await self._store.write(lambda tx: tx.console_tokens.spend(token, _LINK))
         response = RedirectResponse(f"/plans/{quote(plan_id, safe='')}" if plan_id else "/", 303)
-        if await self.viewer(request):
+        viewer = await self.viewer(request)
+        if viewer and name in (None, viewer.name):
             return response  # A new session would void the forms in this browser's other tabs.
         if name is None:
             return await self.ask_to_sign_in(request)

@@ -2,15 +2,16 @@
 
 import json
 from datetime import date, datetime, time
+from typing import get_args
 
 from starlette.responses import Response
 
 from permitwork.console.visit import Section, Visit, page
+from permitwork.core.audit.trail import Operation
 from permitwork.core.errors import Failure, quoted
 from permitwork.store.rows import AuditSearch
 
 _ENTRIES_A_PAGE = 50
-_OPERATIONS = ("request", "approve", "reject", "expire", "answer", "commit", "create", "update", "delete", "action")
 
 
 @page("/audit")
@@ -27,7 +28,8 @@ async def audit(visit: Visit) -> Response:
     pager = visit.pager(await store.read(lambda tx: tx.audit.count(search)), _ENTRIES_A_PAGE)
     entries = await store.read(lambda tx: tx.audit.search(search, pager.size, pager.start))
     detailed = [(entry, json.loads(entry.detail)) for entry in entries]
-    return visit.render("audit.html", entries=detailed, pager=pager, operations=_OPERATIONS)
+    archived = await store.read(lambda tx: tx.audit.has_archive())
+    return visit.render("audit.html", entries=detailed, pager=pager, operations=get_args(Operation), archived=archived)
 
 
 def _milliseconds(day: str, at: time) -> int | None:

@@ -25,7 +25,8 @@ async def decide(visit: Visit) -> Response:
         raise not_waiting(view.plan)
     shown = replace(view.plan, digest=form.get("digest", ""))
     answers = {question.id: form.get(f"answer{number}", "") for number, question in enumerate(view.questions)}
-    decision = Decision(form["decision"] == "approve", form.get("reason", "").strip() or None, answers)
+    reason = form.get("reason", "").strip() or None
+    decision = Decision(form["decision"] == "approve", reason, answers, visit.viewer.roles)
     if decision.approved and any(question.secret for question in view.questions):
         await _resume_here(visit, shown, decision)
     else:

@@ -13,6 +13,7 @@ from permitwork.core.plans.outcomes import count_records
 from permitwork.core.plans.review import Remarks
 from permitwork.store.rows import Plan, PlanState, StepState
 
+_GROUPS_AT_A_GLANCE = 6
 _GROUPS_A_PAGE = 25
 _ROWS_A_PAGE = 100
 _REDRAWS_A_COMMIT = 20  # Drawing a large plan takes time from the process that is committing it.
@@ -104,7 +105,7 @@ def _changes_tab(visit: Visit, view: PlanView) -> dict[str, Any]:
     if op := visit.asked("op"):
         kind = (op, visit.asked("field"))
         groups = [group for group in groups if any((line.op, kind_of(group, line)) == kind for line in group.lines)]
-    totals = totals_of(everything) if len(everything) > 3 else []
+    totals = totals_of(everything) if len(everything) > _GROUPS_AT_A_GLANCE else []
     return {"groups": groups, "totals": totals, "pager": visit.pager(len(groups), _GROUPS_A_PAGE)}
 
 

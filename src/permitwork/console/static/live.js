@@ -1,6 +1,7 @@
 // Keeps a page up to date. Everything else works without script.
 
 const PULSE_MILLISECONDS = 1000;
+const MOST_FAILURES = 30; // A forgotten tab must not offer its cookie to whatever takes the port later.
 const byId = (id) => document.getElementById(id);
 
 async function redraw() {
@@ -28,7 +29,7 @@ async function takePulse({ pulse, version }) {
 
 async function follow() {
   let failures = 0;
-  while (byId("main").dataset.pulse) {
+  while (byId("main").dataset.pulse && failures < MOST_FAILURES) {
     await new Promise((resolve) => setTimeout(resolve, PULSE_MILLISECONDS));
     failures = await takePulse(byId("main").dataset).then(() => 0, () => failures + 1);
     // A short gap is another process taking over the port.
