@@ -1,9 +1,10 @@
-"""What `permitwork doctor` asks of a Maximo. It only reads."""
+"""What `permitwork doctor` and `mcp_server_status` say of a Maximo. Both only read."""
 
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, cast
 
 from permitwork.core.diagnostics.findings import Finding
+from permitwork.store.rows import Json
 
 if TYPE_CHECKING:
     from permitwork.core.runtime import Runtime
@@ -13,4 +14,14 @@ if TYPE_CHECKING:
 def checks(runtime: "Runtime") -> AsyncIterator[Finding]:
     from permitwork.systems.maximo.doctor.access import examine
 
-    return examine(cast("Maximo", runtime.connector("maximo")))
+    return examine(_servers_own(runtime))
+
+
+async def status(runtime: "Runtime") -> Json:
+    from permitwork.systems.maximo.metadata.progress import sync_status
+
+    return {"sync": await sync_status(_servers_own(runtime))}
+
+
+def _servers_own(runtime: "Runtime") -> "Maximo":
+    return cast("Maximo", runtime.connector("maximo"))
