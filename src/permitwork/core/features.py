@@ -10,6 +10,7 @@ from permitwork.core.context.tools import CONTEXT_TOOLS
 from permitwork.core.diagnostics.settings import DiagnosticSettings
 from permitwork.core.diagnostics.tools import DIAGNOSTIC_TOOLS
 from permitwork.core.files.settings import FileSettings
+from permitwork.core.search.settings import EmbeddingSettings
 from permitwork.core.settings import SettingsGroup
 from permitwork.core.tools.definition import Tool
 
@@ -17,5 +18,11 @@ if TYPE_CHECKING:
     from permitwork.core.runtime import Runtime
 
 CORE_TOOLS: tuple[Tool, ...] = (*CONTEXT_TOOLS, *DIAGNOSTIC_TOOLS)
-CORE_SETTINGS: tuple[type[SettingsGroup], ...] = (FileSettings, AuditSettings, ContextSettings, DiagnosticSettings)
+CORE_SETTINGS: tuple[type[SettingsGroup], ...] = (
+    FileSettings,
+    EmbeddingSettings,
+    AuditSettings,
+    ContextSettings,
+    DiagnosticSettings,
+)
 CORE_BACKGROUND: tuple[Callable[["Runtime"], Awaitable[None]], ...] = (keep_archiving,)

@@ -75,9 +75,12 @@ class Policy(_Table):
         """A record without a site belongs to all of them."""
         return self.sites is None or site in (None, "") or str(site).upper() in self.sites
 
-    def check_structure(self, name: str) -> None:
+    def check_reading(self) -> None:
         if self.operations is not None and "read" not in self.operations:
             raise forbidden("the operation read, which every other one needs")
+
+    def check_structure(self, name: str) -> None:
+        self.check_reading()
         if not self.allows_structure(name):
             raise forbidden(f"the structure {name}", self.structures)
 

@@ -66,6 +66,7 @@ class Runtime:
     def __init__(self, sources: Sources, installed: Sequence[System], sandbox: str | None = None) -> None:
         """With `sandbox`, only that system is served, under an identity that does not depend on its port."""
         self.load = sources.load
+        self.environment = sources.environment
         self.settings = sources.load(Settings)
         self.policy = _checked_policy(sources, self.settings, installed)
         self.systems = {system.name: system for system in _served(sources, installed, sandbox, self.policy)}
@@ -77,12 +78,18 @@ class Runtime:
         self.pages: ApprovalPages | None = None
         self.started_at = time.time()
         self.transport: str | None = None  # Named by whatever serves this runtime.
-        self.shares_files = False  # Set where the caller is on this machine, so that tools may take file paths.
+
         self._background: list[asyncio.Task[None]] = []
         offered = [*(tool for system in self.systems.values() for tool in system.tools), *CORE_TOOLS]
         self.tools = select_tools((tool for tool in offered if tool.toolset.offered(self)), self.settings)
         self.resources = [resource for system in self.systems.values() for resource in system.resources]
         self.prompts = {prompt.name: prompt for system in self.systems.values() for prompt in system.prompts}
+
+    async def prepare(self) -> None:
+        """Does what must be done before serving."""
+        for system in self.systems.values():
+            if system.prepare:
+                await system.prepare(self)
 
     def start(self) -> None:
         """Starts the work that a serving process does between calls."""

@@ -51,6 +51,7 @@ def _names(text: str) -> list[str]:
     return [name.strip().lower() for name in text.split(",") if name.strip()]
 
 
+Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 Positive = Annotated[int, Field(gt=0)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 UserPath = Annotated[Path, BeforeValidator(lambda text: Path(text).expanduser())]
@@ -73,8 +74,7 @@ class Settings(SettingsGroup):
         Literal["core", "full"], setting("MCP_PROFILE", "`full` adds rarely needed toolsets"), Flag("--profile")
     ] = "core"
     toolsets: Annotated[
-        tuple[str, ...],
-        BeforeValidator(_names),
+        Names,
         setting("MCP_TOOLSETS", "An exact choice of toolsets, separated by commas"),
         Flag("--toolsets"),
     ] = ()
@@ -141,7 +141,14 @@ class Sources:
         return cls({**os.environ, **flags}, dotenv_values(".env", interpolate=False, encoding="utf-8-sig"))
 
     def overridden(self, variables: Mapping[str, str]) -> "Sources":
-        return Sources({**self._trusted, **variables}, self._dotenv)
+        """An empty value removes the setting."""
+        dotenv = {name: value for name, value in self._dotenv.items() if name not in variables}
+        return Sources({**self._trusted, **variables}, dotenv)
+
+    @property
+    def environment(self) -> Mapping[str, str]:
+        """What gives a process that starts in this folder the same settings, flags included."""
+        return self._trusted
 
     def comes_from_dotenv(self, variable: str) -> bool:
         return variable in self._dotenv

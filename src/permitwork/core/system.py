@@ -178,6 +178,7 @@ class System:
     resources: Sequence[Resource] = ()
     prompts: Sequence[Prompt] = ()
     more_settings: Sequence[type[SettingsGroup]] = ()  # Read with `runtime.load`.
+    prepare: Callable[["Runtime"], Awaitable[None]] | None = None  # Finishes before the process serves.
     background: Sequence[Callable[["Runtime"], Awaitable[None]]] = ()  # Run while the process serves.
     status: Callable[["Runtime"], Awaitable[Json]] | None = None  # Facts for mcp_server_status.
     checks: Callable[["Runtime"], AsyncIterator[Finding]] | None = None  # For `permitwork doctor`: reads only.

@@ -8,12 +8,12 @@ from permitwork.server.app import build_server
 
 
 async def serve_stdio(runtime: Runtime) -> None:
-    runtime.shares_files = True
     server = build_server(runtime)
     runtime.pages = LocalConsole(runtime)
     runtime.transport = "stdio"
-    runtime.start()
     try:
+        await runtime.prepare()
+        runtime.start()
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
     finally:

@@ -2,6 +2,8 @@
 
 from permitwork.core.system import Connector, Services, System
 from permitwork.systems.maximo.doctor import checks
+from permitwork.systems.maximo.metadata.schedule import keep_synced, sync_before_serving
+from permitwork.systems.maximo.metadata.settings import SyncSettings
 from permitwork.systems.maximo.settings import MaximoSettings
 from permitwork.systems.maximo.tools import RESOURCES, TOOLS
 
@@ -19,5 +21,8 @@ SYSTEM = System(
     connect=_connect,
     tools=TOOLS,
     resources=RESOURCES,
+    more_settings=(SyncSettings,),
+    prepare=sync_before_serving,
+    background=(keep_synced,),
     checks=checks,
 )

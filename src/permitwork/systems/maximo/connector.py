@@ -16,6 +16,7 @@ from permitwork.systems.maximo.actions.registry import ACTIONS, action_rules
 from permitwork.systems.maximo.api.client import Client
 from permitwork.systems.maximo.api.links import rest_id
 from permitwork.systems.maximo.metadata.dictionary import Dictionary
+from permitwork.systems.maximo.metadata.search.finder import Finder
 from permitwork.systems.maximo.query.lookalikes import lookalikes
 from permitwork.systems.maximo.query.reader import Reader
 from permitwork.systems.maximo.query.running import QueryRun
@@ -32,6 +33,7 @@ class Maximo(Connector):
         super().__init__(services)
         self.client = Client(maximo, self.settings, services.pool)
         self.dictionary = Dictionary(self.client, services.cache, self.policy, self.connection.fingerprint)
+        self.finder = Finder(self.dictionary, services)
         self.reader = Reader(self.client, self.policy, self.settings.max_scan_rows)
 
     async def shape(self, subject: str, children: Iterable[ChildPath] = ()) -> Shape:
@@ -82,6 +84,9 @@ class Maximo(Connector):
 
     def action_for(self, step: Step) -> Action:
         return next(action for action in ACTIONS if action.name == step.action)(self)
+
+    async def close(self) -> None:
+        await self.finder.close()
 
     def _run(self, working_set: WorkingSet) -> QueryRun:
         return QueryRun(working_set, self.dictionary, self.reader, self.policy, self.settings)

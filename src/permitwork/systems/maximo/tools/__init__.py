@@ -3,12 +3,13 @@
 from permitwork.core.plans.tools import PLAN_TOOLS
 from permitwork.core.working_sets.tools import WORKING_SET_TOOLS
 from permitwork.systems.maximo.tools.audit import maximo_get_audit_logs
-from permitwork.systems.maximo.tools.metadata import RESOURCES, maximo_get_metadata
+from permitwork.systems.maximo.tools.metadata import RESOURCES, maximo_get_metadata, maximo_lookup_values
 from permitwork.systems.maximo.tools.records import os_query_builder, ws_init_new_record
 from permitwork.systems.maximo.tools.totals import maximo_aggregate
 
 TOOLS = (
     maximo_get_metadata,
+    maximo_lookup_values,
     os_query_builder,
     maximo_aggregate,
     ws_init_new_record,
