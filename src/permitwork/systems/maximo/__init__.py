@@ -1,6 +1,7 @@
 """IBM Maximo, through its JSON API."""
 
 from permitwork.core.system import Connector, Services, System
+from permitwork.systems.maximo.actions.settings import ActionSettings
 from permitwork.systems.maximo.doctor import checks
 from permitwork.systems.maximo.metadata.schedule import keep_synced, sync_before_serving
 from permitwork.systems.maximo.metadata.settings import SyncSettings
@@ -21,7 +22,7 @@ SYSTEM = System(
     connect=_connect,
     tools=TOOLS,
     resources=RESOURCES,
-    more_settings=(SyncSettings,),
+    more_settings=(SyncSettings, ActionSettings),
     prepare=sync_before_serving,
     background=(keep_synced,),
     checks=checks,

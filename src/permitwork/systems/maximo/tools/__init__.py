@@ -2,10 +2,15 @@
 
 from permitwork.core.plans.tools import PLAN_TOOLS
 from permitwork.core.working_sets.tools import WORKING_SET_TOOLS
+from permitwork.systems.maximo.tools.actions import ACTION_TOOLS
+from permitwork.systems.maximo.tools.attachments import ATTACHMENT_TOOLS
 from permitwork.systems.maximo.tools.audit import maximo_get_audit_logs
 from permitwork.systems.maximo.tools.metadata import RESOURCES, maximo_get_metadata, maximo_lookup_values
 from permitwork.systems.maximo.tools.records import os_query_builder, ws_init_new_record
+from permitwork.systems.maximo.tools.reports import REPORT_TOOLS
+from permitwork.systems.maximo.tools.status import STATUS_TOOLS
 from permitwork.systems.maximo.tools.totals import maximo_aggregate
+from permitwork.systems.maximo.tools.workflow import WORKFLOW_TOOLS
 
 TOOLS = (
     maximo_get_metadata,
@@ -15,6 +20,11 @@ TOOLS = (
     ws_init_new_record,
     *WORKING_SET_TOOLS,
     *PLAN_TOOLS,
+    *STATUS_TOOLS,
+    *WORKFLOW_TOOLS,
+    *ACTION_TOOLS,
+    *ATTACHMENT_TOOLS,
+    *REPORT_TOOLS,
     maximo_get_audit_logs,
 )
 
