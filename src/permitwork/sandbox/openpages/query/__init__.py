@@ -1,0 +1,1 @@
+"""The query service: its grammar, its refusals and its paging."""

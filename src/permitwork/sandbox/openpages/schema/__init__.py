@@ -1,0 +1,1 @@
+"""The site's configuration: object types, fields, associations, workflows and labels."""

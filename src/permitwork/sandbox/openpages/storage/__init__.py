@@ -1,0 +1,1 @@
+"""The tables, and the objects and links in them."""
