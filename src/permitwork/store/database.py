@@ -1,6 +1,7 @@
 """Opens the store and runs transactions on it. Several processes may share one store."""
 
 import asyncio
+import sqlite3
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -74,7 +75,7 @@ class Store:
         return await self._in_thread(threads, self._engines.scratch, work)
 
     def copy_into(self, target: "Store") -> dict[str, int]:
-        with self._as_store_error(), self._engines.writes.begin() as source, target._engines.writes.begin() as copy:
+        with self._as_store_error(), self._engines.reads.begin() as source, target._engines.writes.begin() as copy:
             return copy_rows(source, copy)
 
     def close(self) -> None:
@@ -93,6 +94,6 @@ class Store:
     def _as_store_error(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, DBAPIError) as error:
+        except (OSError, DBAPIError, sqlite3.Error) as error:
             cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
             raise StoreError(f"the store at {self._place} cannot be used ({cause})") from error

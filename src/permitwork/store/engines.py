@@ -87,7 +87,7 @@ def postgresql_engines(address: str) -> Engines:
     try:
         return Engines(
             f"PostgreSQL database {url.database} on {url.host or 'a local socket'}",
-            reads=_postgresql(url, isolation_level="REPEATABLE READ"),
+            reads=_postgresql(url, "idle_in_transaction_session_timeout=0", isolation_level="REPEATABLE READ"),
             writes=_beginning_with(_postgresql(url), f"SELECT pg_advisory_xact_lock({_WRITERS_TURN})"),
             scratch=_postgresql(url, "synchronous_commit=off"),
         )

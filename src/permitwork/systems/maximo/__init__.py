@@ -2,7 +2,7 @@
 
 from permitwork.core.system import Connector, Services, System
 from permitwork.systems.maximo.actions.settings import ActionSettings
-from permitwork.systems.maximo.doctor import checks
+from permitwork.systems.maximo.doctor import checks, status
 from permitwork.systems.maximo.metadata.schedule import keep_synced, sync_before_serving
 from permitwork.systems.maximo.metadata.settings import SyncSettings
 from permitwork.systems.maximo.settings import MaximoSettings
@@ -25,5 +25,6 @@ SYSTEM = System(
     more_settings=(SyncSettings, ActionSettings),
     prepare=sync_before_serving,
     background=(keep_synced,),
+    status=status,
     checks=checks,
 )
