@@ -1,0 +1,1 @@
+"""The HTTP surface: login, routes and injected faults."""

@@ -1,0 +1,52 @@
+"""Who the caller is, and what the server runs."""
+
+from ..call import Call, Reply
+from ..storage.values import SERVER_ZONE, USER, USER_SITE
+
+VERSIONS = {
+    "mas9": "IBM Maximo Application Suite Manage 9.1.0 (sandbox)",
+    "7.6": "IBM Maximo Asset Management 7.6.1.3 (sandbox)",
+}
+
+
+def whoami(call: Call) -> Reply:
+    person = call.store.find("PERSON", {"personid": USER}) or {}
+    site = call.store.find("SITE", {"siteid": USER_SITE}) or {}
+    return Reply(
+        {
+            "userName": USER,
+            "loginUserName": USER,
+            "loginID": USER.lower(),
+            "personid": USER,
+            "personId": USER,
+            "displayName": person.get("displayname"),
+            "displayname": person.get("displayname"),
+            "firstname": person.get("firstname"),
+            "lastname": person.get("lastname"),
+            "email": person.get("primaryemail"),
+            "defaultSite": USER_SITE,
+            "defaultSiteDescription": site.get("description"),
+            "insertSite": USER_SITE,
+            "defaultOrg": site.get("orgid"),
+            "insertOrg": site.get("orgid"),
+            "defaultStoreroom": "",
+            "baseCurrency": "USD",
+            "baseLang": "EN",
+            "langcode": "EN",
+            "timezone": SERVER_ZONE.key,
+            "systimezone": SERVER_ZONE.key,
+            "adminmode": 0,
+            "ismanage": call.switches.dialect == "mas9",
+        }
+    )
+
+
+def system_info(call: Call) -> Reply:
+    return Reply(
+        {
+            "appServer": "Permitwork sandbox",
+            "appVersion": {"member": [{"versionKey": VERSIONS[call.switches.dialect]}]},
+            "database": {"dbProductName": "SQLite", "dbVersion": call.store.scalar("select sqlite_version()")},
+            "os": {"osName": "Linux", "osVersion": "sandbox"},
+        }
+    )

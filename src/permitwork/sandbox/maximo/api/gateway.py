@@ -1,0 +1,92 @@
+"""What stands in front of the API: the web server, login, and the transaction around each call."""
+
+import base64
+import re
+import secrets
+import sqlite3
+import time
+from urllib.parse import unquote
+
+from starlette.requests import cookie_parser
+
+from ..call import API_KEY, PASSWORD, Call, Reply, html_page
+from ..errors import MaximoError
+from ..faults import Fault, LoggedRequest
+from ..storage.database import Database
+from ..storage.values import USER
+from ..switches import Switches
+from .routes import route
+
+LOGIN_PATH = "/maximo/webclient/login/login.jsp"
+NATIVE_LOGINS = {base64.b64encode(f"{user}:{PASSWORD}".encode()).decode() for user in (USER, USER.lower())}
+
+
+def login_page() -> Reply:
+    form = '<form method="post"><input name="j_username"><input name="j_password" type="password"></form>'
+    return html_page("Sign in", 200, form)
+
+
+def answer(
+    database: Database, switches: Switches, faults: list[Fault], request: LoggedRequest, path: str, query: str
+) -> Reply:
+    """`path` and `query` are still percent-encoded."""
+    origin = f"http://{request.headers.get('host', '127.0.0.1')}/maximo"
+    segments = [unquote(segment) for segment in path.strip("/").split("/")]
+    if switches.max_url_length and len(path) + len(query) >= switches.max_url_length:
+        return html_page("Request-URI Too Long", 414)
+    if re.search(r"%(?![0-9A-Fa-f]{2})", query):
+        return html_page("Bad Request", 400)
+    if path == LOGIN_PATH:
+        return login_page()
+    if segments[:2] not in ([["maximo", "oslc"], ["maximo", "api"]] if switches.api_route else [["maximo", "oslc"]]):
+        return html_page("Not Found", 404)
+    if segments[1] == "oslc" and switches.oslc_redirects_to_login:
+        return Reply(None, 302, {"location": origin.removesuffix("/maximo") + LOGIN_PATH})
+
+    writes = request.method != "GET" or bool({"action", "addaction", "stablepaging", "stableId"} & request.query.keys())
+    with database.transaction(writes=writes) as store:
+        call = Call(request, store, switches, faults, origin, segments[1])
+        return _serve(call, segments[2:])
+
+
+def _serve(call: Call, segments: list[str]) -> Reply:
+    cookie = cookie_parser(call.header("cookie")).get("JSESSIONID")
+    call.session = cookie or secrets.token_urlsafe(18)
+    try:
+        _authenticate(call, cookie)
+        with call.store.savepoint():
+            _refuse_replay(call)
+            reply = route(call, segments)
+    except MaximoError as error:
+        reply = call.error_reply(error)
+    except sqlite3.Error as error:
+        reply = call.error_reply(MaximoError(None, f"A database error occurred: {error}", 500))
+    except RecursionError:
+        reply = call.error_reply(MaximoError(None, "java.lang.StackOverflowError", 500))
+    if cookie is None:
+        reply.headers["set-cookie"] = f"JSESSIONID={call.session}; Path=/; HttpOnly"
+    return reply
+
+
+def _authenticate(call: Call, cookie: str | None) -> None:
+    bad_login = MaximoError("BMXAA0021E", "The user name and password are not valid.", 401)
+    key = call.header("apikey") or call.query.get("apikey")
+    if not key:
+        if call.switches.dialect != "7.6" or call.header("maxauth") not in NATIVE_LOGINS:
+            raise bad_login
+    elif key != API_KEY:
+        raise MaximoError("BMXAA9549E", "The API key is invalid, expired or revoked.", call.switches.bad_key_status)
+    elif cookie and call.switches.replayed_cookie_fails:
+        raise bad_login
+
+
+def _refuse_replay(call: Call) -> None:
+    """The id is stored in the call's own transaction, so it is remembered only if the call commits."""
+    transaction = call.header("transactionid")
+    if not transaction or call.request.method == "GET":
+        return
+    forgotten = time.time() - call.switches.transaction_memory_seconds
+    call.store.sql("delete from sandbox_transaction where committed <= ?", [forgotten])
+    if call.store.find("sandbox_transaction", {"id": transaction}):
+        raise MaximoError("BMXAA9524E", f"The transaction {transaction} has already been processed.", 409)
+    call.store.sql("insert into sandbox_transaction values (?, ?)", [transaction, time.time()])

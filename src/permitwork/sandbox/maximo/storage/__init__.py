@@ -1,0 +1,1 @@
+"""The SQLite database behind the sandbox, and how values are kept in it."""

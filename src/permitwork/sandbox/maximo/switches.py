@@ -1,0 +1,116 @@
+"""The ways in which one Maximo may differ from another, or from what is known of it."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, Self
+
+
+def unverified(*, default: bool) -> Any:
+    """A behaviour that neither IBM's documentation nor a capture settles."""
+    return field(default=default, metadata={"unverified": True})
+
+
+@dataclass(slots=True)
+class Switches:
+    """Read afresh by every request, so they can change while the sandbox runs. Names of structures are upper case."""
+
+    backslash_escapes: bool = unverified(default=True)
+    """A backslash in a where value escapes the next character. Off, it is plain text and any quote ends the value."""
+    query_by_example: bool = unverified(default=True)
+    """In a where value a comma separates alternatives, `_ ? *` are wildcards and a leading operator is obeyed."""
+    equals_ignores_case: bool = unverified(default=True)
+    """Plain `=` on mixed-case text ignores case."""
+    not_equal_keeps_nulls: bool = unverified(default=False)
+    """`x!="A"` also matches rows where x is null."""
+    nulls_sort_last: bool = unverified(default=True)
+    """Nulls come last in an ascending sort."""
+    unsorted_newest_first: bool = unverified(default=False)
+    """Rows that no sort separates come newest first instead of oldest first."""
+    past_end_is_error: bool = unverified(default=False)
+    """A page after the last is an error instead of an empty page."""
+    null_group_has_key: bool = unverified(default=False)
+    """A null group has its key, set to null, instead of lacking it."""
+    apimeta_member_wrapper: bool = unverified(default=False)
+    """`apimeta` answers `{"member": [...]}` instead of a bare array."""
+    apimeta_names_entries: bool = unverified(default=True)
+    """Entries in the `apimeta` list have `osName`, `schema` and `authApp`. Off, only `href` names them."""
+    schema_inlines_children: bool = unverified(default=True)
+    """`jsonschemas/<os>?oslc.select=*` puts child fields under `items`. Off, it only links them."""
+    ids_use_tilde: bool = unverified(default=True)
+    """Base64's `/` is written `~` in an id. Off, it is written `%2F`."""
+    bulk_honours_merge: bool = unverified(default=True)
+    """`patchtype: MERGE` reaches BULK rows. Off, a child array in a BULK row always replaces the children."""
+    all_or_nothing_is_one_error: bool = unverified(default=False)
+    """A failed `allornothing` BULK is one error. Off, it is the usual array, where undone rows look successful."""
+    empty_string_clears: bool = unverified(default=False)
+    """`""` clears a field. Off, it is ignored."""
+    null_clears_numbers: bool = unverified(default=True)
+    """`null` clears a number. Off, it is ignored."""
+    template_uses_autonumber: bool = unverified(default=True)
+    """A template takes the next autonumber. Off, it has none."""
+    template_other_forms: bool = unverified(default=False)
+    """`action=new` and `addaction=1` give a template, as `action=system:new` does."""
+    rule_errors_are_400: bool = unverified(default=True)
+    """Required, duplicate, read-only, too long and bad asset are HTTP 400. Off, they are 500."""
+    asset_method_takes_status: bool = unverified(default=True)
+    """An asset's `changeStatus` takes `status`. Off, it takes `newStatus`."""
+
+    dialect: Literal["mas9", "7.6"] = "mas9"
+    """7.6 takes `maxauth`, fails every `If-Match`, and has no `objectName` in its schemas."""
+    old_schemas: bool = False
+    """Schemas lack `persistent`, `hasList`, `searchType` and `objectName`, as on 7.6.0."""
+    api_route: bool = True
+    """`/api` exists. 7.6.1.0 has only `/oslc`."""
+    oslc_redirects_to_login: bool = False
+    """A key sent to `/oslc` is redirected to the sign-in page, as on MAS."""
+    link_base: str | None = None
+    """The address that links advertise, such as `https://production.invalid/maximo`."""
+    links_say_oslc: bool = True
+    """Links say `/oslc` even when `/api` was called."""
+    replayed_cookie_fails: bool = False
+    """A key sent together with a session cookie gets 401."""
+    bad_key_status: int = 401
+    """401 or 403."""
+    max_url_length: int | None = None
+    """A longer path and query gets 414 from the web server."""
+    max_page_size: int | None = None
+    """A larger `oslc.pageSize` is an error."""
+    auto_page_size: int | None = None
+    """The page size when none is asked for. None returns everything."""
+    always_counts: bool = False
+    """Totals come without `collectioncount=1`."""
+    date_offsets_refused: bool = False
+    """A date with an offset in a where clause is not parsed."""
+    forbidden_structures: set[str] = field(default_factory=set)
+    """These answer 400 BMXAA9301E."""
+    absent_structures: set[str] = field(default_factory=set)
+    """These do not exist."""
+    unlisted_structures: set[str] = field(default_factory=set)
+    """These work but are missing from `apimeta`."""
+    change_status_refused: bool = False
+    """`wsmethod:changeStatus` is refused; updating `status` still works."""
+    delete_status: int = 200
+    """200 or 204."""
+    transaction_memory_seconds: float = 300
+    """How long a committed `transactionid` is remembered."""
+    signed_statuses: set[str] = field(default_factory=set)
+    """Changing to one of these internal statuses needs an electronic signature."""
+    signed_attributes: set[str] = field(default_factory=set)
+    """Changing one of these, written `ASSET.SERIALNUM`, needs an electronic signature."""
+    max_attachment_bytes: int = 10_000_000
+    """A larger upload gets 413."""
+    attachments_redirect: bool = False
+    """A download is redirected to an address outside the API, as with object storage."""
+    metadata_script: bool = False
+    """The MAXMCPMETADATA script is installed."""
+
+    @classmethod
+    def unverified_names(cls) -> list[str]:
+        return [switch.name for switch in fields(cls) if switch.metadata.get("unverified")]
+
+    @classmethod
+    def flipped(cls) -> Self:
+        """Every unverified behaviour the other way from the default."""
+        switches = cls()
+        for name in cls.unverified_names():
+            setattr(switches, name, not getattr(switches, name))
+        return switches

@@ -1,0 +1,1 @@
+"""Writes and the business rules that they meet."""

@@ -1,0 +1,1 @@
+"""The seeded site: a wholesaler with an order system and a warehouse system."""
