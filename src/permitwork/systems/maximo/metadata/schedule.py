@@ -66,7 +66,7 @@ async def _sync(runtime: "Runtime", since: float) -> Failure | None:
     try:
         await sync(cast("Maximo", runtime.connector("maximo")), since)
     except Failure as failure:
-        log.warning("the metadata sync stopped: %s", failure)
+        log.error("the metadata sync stopped: %s", failure)
         return failure
     return None
 
