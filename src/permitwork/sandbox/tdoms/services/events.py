@@ -16,7 +16,8 @@ LAYOUTS = {
     "FILEEND": ("fileEndRecord", "version fileId expansion"),
     "ERROR": (
         "errorInfoRecord",
-        "version fileId annotClass stmtLine startErrLine tokenStart endErrLine tokenEnd msgId sevChar sevNum length msg",
+        "version fileId annotClass stmtLine startErrLine tokenStart endErrLine tokenEnd "
+        "msgId sevChar sevNum length msg",
     ),
 }
 

@@ -20,7 +20,7 @@ SAME_FOR_ALL = {
     "outputQueueLibrary": "QUSRSYS",
     "outputQueue": "QPRINT",
     "aspNumber": 1,
-    "system": "SANDBOX",
+    "system": "SANDBOX1",
 }
 
 
