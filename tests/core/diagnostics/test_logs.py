@@ -1,3 +1,4 @@
+import asyncio
 import json
 import logging
 import subprocess
@@ -5,6 +6,7 @@ import sys
 
 import pytest
 
+from permitwork.core.callers.grants import Grants, Scope
 from permitwork.core.diagnostics.log_files import RotatingFiles, log_files
 from permitwork.core.diagnostics.logs import start_logging
 from permitwork.core.diagnostics.secrets import Masker
@@ -156,3 +158,25 @@ async def test_an_agent_diagnoses_a_server_on_stdio(connect, maximo, tmp_path):
     assert "debug" in everything.column("level")
     assert "private" not in text_of(tmp_path / "logs").lower()
     assert (await agent.fail("mcp_read_logs", file="../data/permitwork.db")).code == "unknown_file"
+
+
+async def test_an_agent_finds_why_the_sync_stalled(connect):
+    agent = await connect(
+        stdio=True, MCP_ENABLE_DEV_MODE="true", MCP_RECONCILE_ON_STARTUP="true", MAXIMO_API_KEY="revoked-key"
+    )
+    for _ in range(200):
+        sync = (await agent.call("mcp_server_status"))["sync"]
+        errors = await agent.call("mcp_read_logs", level="error", lines=50)
+        if sync["lastError"] and errors["total"]:
+            break
+        await asyncio.sleep(0.05)
+    assert "auth_failed" in sync["lastError"]
+    assert {"currentStageName", "progress", "checkpoint"} <= set(sync)
+    assert "auth_failed" in errors.text
+    assert "revoked-key" not in errors.text
+
+
+async def test_a_remote_caller_needs_the_admin_scope(connect):
+    runtime = (await connect(MCP_ENABLE_DEV_MODE="true")).runtime
+    offered = runtime.tools_for(Grants(frozenset((Scope.READ, Scope.WRITE))))
+    assert set(runtime.tools) - set(offered) == {"mcp_server_status", "mcp_read_logs"}

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from permitwork.core.call import Call
+from permitwork.core.callers.grants import Scope
 from permitwork.core.errors import quoted
 from permitwork.core.records.text import shortened
 from permitwork.core.results import Result, Table, given, largest_that_fits
@@ -16,7 +17,7 @@ _OUTSIDE_DETAIL = ("by", "how", "digest", "address", "changes")
 
 
 async def search_result(call: Call, search: AuditSearch, limit: int, offset: int) -> Result:
-    own = replace(search, caller=call.caller)
+    own = replace(search, caller=None if Scope.ADMIN in call.grants.scopes and call.grants.is_remote else call.caller)
     total, entries = await call.store.read(lambda tx: (tx.audit.count(own), tx.audit.search(own, limit, offset)))
     # The policy may have been tightened since. The trail knows no object names, so any listing of a field hides it.
     hidden = {name.rpartition(".")[2] for name in call.runtime.policy.hidden_fields}

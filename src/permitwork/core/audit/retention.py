@@ -41,8 +41,7 @@ async def archive_old_months(store: "Store", archive: "Archive", retention_month
         return list(takewhile(lambda entry: entry.at_ms < cutoff_ms, oldest))
 
     def move(tx: "Transaction") -> int:
-        tx.audit.head()  # Locks out any other process that would move the same entries.
-        entries = due(tx)
+        entries = due(tx)  # Again, since another process may have moved them.
         for month, of_month in groupby(entries, _month_of):
             archive.keep(month, list(of_month))
         if entries:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field
 
 from permitwork.core.call import Call
+from permitwork.core.callers.grants import Scope
 from permitwork.core.context import paths, sessions
 from permitwork.core.errors import Failure
 from permitwork.core.records.text import shortened
@@ -15,7 +16,7 @@ from permitwork.core.tools.arguments import Arguments
 from permitwork.core.tools.definition import Effect, Toolset
 from permitwork.store.rows import ContextSession, Json
 
-CONTEXT = Toolset("context", profile="full")
+CONTEXT = Toolset("context", profile="full", scope=Scope.READ)  # Notes change no system.
 
 
 class _SnakeCase(Arguments):

@@ -9,6 +9,7 @@ from permitwork.core.diagnostics.findings import Finding, Verdict
 from permitwork.core.diagnostics.settings import DiagnosticSettings
 from permitwork.core.errors import Failure
 from permitwork.core.runtime import Runtime, safe_failures
+from permitwork.store.errors import StoreError
 
 
 async def examine(runtime: Runtime) -> AsyncIterator[Finding]:
@@ -55,8 +56,8 @@ def _folder(topic: str, folder: Path, variable: str) -> Finding:
 
 async def _store(runtime: Runtime) -> Finding:
     try:
-        with safe_failures("opening the store"):
-            entries, _ = await runtime.store.write(lambda tx: tx.audit.head())
-    except Failure as failure:
-        return Finding.of("store", failure)
+        entries, _ = await runtime.store.write(lambda tx: tx.audit.head())
+    except StoreError as error:
+        remedy = "check MCP_DATA_BASE_DIR and its disk, or MCP_DATABASE_URL; restore a damaged store from a backup"
+        return Finding(Verdict.FAIL, "store", str(error), remedy)
     return Finding(Verdict.OK, "store", f"{runtime.store.place} can be written (audit entries: {entries})")

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field, SecretStr
 
 from permitwork.core.call import Call
+from permitwork.core.callers.grants import Scope
 from permitwork.core.diagnostics.log_files import log_files, size_of
 from permitwork.core.diagnostics.logs import LEVELS
 from permitwork.core.diagnostics.secrets import MASK, Masker
@@ -32,7 +33,7 @@ def _in_dev_mode(runtime: "Runtime") -> bool:
     return runtime.load(DiagnosticSettings).dev_mode
 
 
-DIAGNOSTICS = Toolset("diagnostics", offered=_in_dev_mode)
+DIAGNOSTICS = Toolset("diagnostics", offered=_in_dev_mode, scope=Scope.ADMIN)
 
 _COLUMNS = ("at", "level", "pid", "source", "message")
 _MOST_LINES = 5000

@@ -172,6 +172,24 @@ async def test_groups_that_do_not_add_up_are_not_believed(agent, maximo):
     assert cells(answer.rows) == cells(maximo.sql(sql))
 
 
+async def test_a_measure_that_maximo_leaves_out_is_not_taken_for_empty(agent, maximo):
+    (expected,) = maximo.sql("select count(*) n, sum(estdur) hours from workorder where siteid = 'FLEET'")
+    maximo.sql("update workorder set remdur = null where remdur is not null")
+    body = f'[{{"siteid":"FLEET","count":{expected["n"]}}}]'.encode()
+    maximo.inject(Fault("status", lambda request: "gbcols" in request.query, times=None, status=200, body=body))
+    assert (await totals(agent, where="siteid = 'FLEET'", measures=["sum(remdur)"]))["sum(remdur)"] is None
+    assert not rows_were_read(maximo)
+    assert (await totals(agent, where="siteid = 'FLEET'", measures=["sum(estdur)"]))["sum(estdur)"] == expected["hours"]
+
+
+async def test_periods_where_maximo_refuses_offsets(agent, maximo):
+    arguments = {"where": "siteid = 'BEDFORD'", "groupBy": ["year(reportdate)", "istask"], "measures": ["avg(estdur)"]}
+    usual = await totals(agent, **arguments)
+    assert not rows_were_read(maximo)
+    maximo.switches.date_offsets_refused = True
+    assert (await totals(agent, **arguments)).text == usual.text
+
+
 async def test_too_many_rows_are_refused_after_one_page(connect, maximo):
     agent = await connect(MCP_MAX_SCAN_ROWS="1500")
     answer = await agent.fail("maximo_aggregate", osName=WORK_ORDERS, measures=["max(reportdate)"])

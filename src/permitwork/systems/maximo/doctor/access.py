@@ -13,6 +13,7 @@ from permitwork.systems.maximo.doctor.probes import Probes
 # Checked when policy names no structures. A site need not have or grant them all.
 _USUAL = ("MXAPIWODETAIL", "MXAPIASSET", "MXAPISR", "MXAPIINVENTORY", "MXAPIPO", "MXAPIWFASSIGNMENT")
 _TOPICS = {"untrusted_certificate": "TLS", "bad_setting": "TLS", "auth_failed": "key"}
+_ABSENT_REMEDY = "if agents need it, check its name in Maximo's Object Structures application"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -56,5 +57,7 @@ async def _grant(maximo: Maximo, structure: str) -> Finding:
         with fetched_since(float("inf")):
             await maximo.shape(structure)
     except Failure as failure:
-        return Finding.of(topic, failure, Verdict.WARN if maximo.policy.structures is None else Verdict.FAIL)
+        verdict = Verdict.WARN if maximo.policy.structures is None else Verdict.FAIL
+        remedy = _ABSENT_REMEDY if failure.code == "unknown_structure" else failure.remedy
+        return Finding(verdict, topic, failure.problem, remedy)
     return Finding(Verdict.OK, topic, "its records and schema can be read")

@@ -26,7 +26,8 @@ class CannotGroup(Exception):
 
 
 class _Request(NamedTuple):
-    part: Slice
+    period: str | None
+    tree: Filter  # Beyond the agent's own filter.
     clause: Clause
     measures: Sequence[Measure]
     counts_records: bool
@@ -120,12 +121,13 @@ class Grouping:
         requests = []
         for name, measures in by_filled.items():
             narrower = all_of(part.tree, Condition(name, Op.NOT_NULL)) if name else part.tree
-            requests.append(_Request(part, self._clause(narrower), measures, counts_records=not name))
+            requests.append(_Request(part.label, narrower, self._clause(narrower), measures, counts_records=not name))
         return requests
 
     async def _ask(self, request: _Request, columns: Sequence[str]) -> list[Json]:
-        measured = (_remote_name(one, ".") for one in request.measures if one.function is not Function.COUNT)
-        params = as_params(request.clause) | {"gbcols": ",".join(dict.fromkeys((*columns, "count.*", *measured)))}
+        measures = [one for one in request.measures if one.function is not Function.COUNT]
+        asked = dict.fromkeys((*columns, "count.*", *(_remote_name(one, ".") for one in measures)))
+        params = as_params(request.clause) | {"gbcols": ",".join(asked)}
         try:
             rows = await self._maximo.client.get(f"os/{self._selection.structure.lower()}", params)
         except MaximoError as error:
@@ -134,19 +136,24 @@ class Grouping:
             raise CannotGroup from None
         if not isinstance(rows, list) or not all(isinstance(row.get("count"), int) for row in rows):
             raise CannotGroup
+        # Maximo leaves out what is empty, and may leave out what it did not understand.
+        keys = {name: name for name in columns} | {_remote_name(one, "_"): one.name for one in measures}
+        for name in {name for key, name in keys.items() if rows and not any(key in row for row in rows)}:
+            if await self._count(self._clause(all_of(request.tree, Condition(name, Op.NOT_NULL)))):
+                raise CannotGroup
         return rows
 
     def _add(self, request: _Request, row: Json) -> None:
-        key: Key = tuple(self._key_part(group, request.part, row) for group in self._totals.groups)
+        key: Key = tuple(self._key_part(group, request.period, row) for group in self._totals.groups)
         for running in self._tally.running(key):
             measure = running.measure
             if measure in request.measures:
                 value = 1 if measure.function is Function.COUNT else row.get(_remote_name(measure, "_"))
                 running.add(self._tally.as_shown(Kind.DECIMAL, value), row["count"])
 
-    def _key_part(self, group: Group, part: Slice, row: Json) -> Value:
+    def _key_part(self, group: Group, period: str | None, row: Json) -> Value:
         if group.period:
-            return part.label
+            return period
         if group.name not in self._internal:
             return self._tally.key_part(group, row.get(group.name))
         value = row.get(group.name.removesuffix(INTERNAL_VALUE)) or None
