@@ -12,7 +12,7 @@ _SEND_CONTENT = "send the content in the call instead"
 
 def confined(call: Call, path: str) -> Path:
     """Where `path` really leads, links followed. The file need not exist, so this serves for writing too."""
-    if not call.runtime.shares_files:
+    if call.grants.is_remote:
         raise Failure("path_not_allowed", "file paths work only on stdio", _SEND_CONTENT)
     folder = call.runtime.load(FileSettings).folder
     if folder is None:

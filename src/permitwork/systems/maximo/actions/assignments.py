@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 STRUCTURE = "MXAPIWFASSIGNMENT"
 ID = "wfassignmentid"
 OWNER_FACTS = ("description", "status", "wopriority", "reportedpriority", "assetnum", "vendor", "totalcost")
-_FIELDS = (ID, "processname", "description", "duedate", "ownertable", "ownerid")
+_FIELDS = ("processname", "description", "duedate", "ownertable", "ownerid")
 
 
 @dataclass(slots=True)
@@ -38,6 +38,7 @@ class Assignment:
 async def active(maximo: "Maximo", values: Mapping[str, Sequence[Value]]) -> list[Assignment]:
     """Without their owners. Maximo lists finished assignments too, unless told otherwise."""
     selection = await selecting(maximo, STRUCTURE, _FIELDS)
+    selection.add(ID)
     if selection.shape.child_name("wfaction"):
         add_known((await selection.branch("wfaction"))[1], ("instruction", "ispositive"))
     records = await records_with(maximo, selection, {**values, "assignstatus": ["ACTIVE"]})

@@ -60,7 +60,7 @@ class ChangeStatus(Action):
         domain = await self.maximo.dictionary.choices(structure, "status") or []
         if onward is None:
             step.notes.append(f"it may not be possible to undo this: no record is in {quoted(target)} to tell by")
-        elif not names_of(current, domain) & {str(status.get("maxvalue")).lower() for status in onward}:
+        elif not any(is_known(name, onward) for name in names_of(current, domain)):
             step.irreversible = f"Maximo allows no change from {quoted(target)} back to {quoted(current)}"
         if memo and self._by_update and _MEMO_FIELD not in (await self.maximo.shape(structure)).fields:
             step.notes.append("the memo is kept in the audit trail only: this object's status update takes none")

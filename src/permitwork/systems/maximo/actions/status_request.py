@@ -53,15 +53,15 @@ class StatusRequest:
 
     async def _stage(self) -> str:
         working_set, records = await self._records()
-        if self._is_by_row_alone and not (working_set.plan_id or await staging.staged_in(self.call, working_set.id)):
+        steps, _ = await self._steps(working_set, records)
+        if await self._is_a_repeat(working_set, steps):
+            return working_set.id
+        if self._is_by_row_alone and not await staging.staged_in(self.call, working_set.id):
             # Another query may have given that number to another record, so a preview must have shown which it is.
             problem = "a row number does not say which query it is from"
             raise Failure("bad_arguments", problem, "give wsId too, or call maximo_plan_status_change first")
-        steps, _ = await self._steps(working_set, records)
-        if not await self._is_a_repeat(working_set, steps):
-            staging.check_some_remain(steps, "status_change_not_allowed")
-            await stage_steps(self.call, self.maximo, steps, working_set)
-        return working_set.id
+        staging.check_some_remain(steps, "status_change_not_allowed")
+        return await stage_steps(self.call, self.maximo, steps, working_set)
 
     async def _steps(self, working_set: WorkingSet, records: Sequence[Record]) -> tuple[list[Step], dict[str, Any]]:
         asked, memo = self.args.new_status.strip(), self.args.memo

@@ -49,7 +49,7 @@ class RespondToAssignment(Action):
         else:
             step = await self.step(STRUCTURE, assignment.record, arguments, str(assignment[ID]))
             step.label = f"{assignment['ownertable']} {assignment['ownerid']}"
-        step.content = assignment.record.ref
+        step.content = assignment.record.ref  # Where the response is sent.
         has_no_such_route = route is None and assignment.record.children.get("wfaction")
         step.skipped = f"the assignment offers no route for {response}" if has_no_such_route else None
         return step

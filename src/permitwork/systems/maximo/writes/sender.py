@@ -57,7 +57,8 @@ async def _send_bulk(client: Client, batch: Sequence[Dispatch]) -> list[Reply]:
         | ({"href": f"{client.route}/{path_of(dispatch)}"} if dispatch.current else {})
         for dispatch in batch
     ]
-    headers = _headers(batch) | {"x-method-override": "BULK"}
+    # An id of its own, since a row that meets a question is sent again by itself.
+    headers = _headers(batch) | {"x-method-override": "BULK", "transactionid": f"{batch[0].token}-bulk"}
     written = await client.post(f"os/{batch[0].step.subject.lower()}", rows, headers, PARAMS)
     return [
         reply_to(row, dispatch) if isinstance(row, MaximoError) else _accepted(dispatch.step, *row)
