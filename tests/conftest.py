@@ -6,11 +6,16 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.agent import connected
+from tests.support.postgresql import find_binaries, postgresql
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
 
 CAPTURES = Path(__file__).parents[2] / "shared" / "captures"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgresql", action="store_true", help="use PostgreSQL as the store, in place of SQLite")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -48,9 +53,24 @@ def maximo(running_maximo):
     return running_maximo
 
 
+@pytest.fixture(scope="session")
+def new_postgresql():
+    if (binaries := find_binaries()) is None:
+        pytest.skip("PostgreSQL is not installed")
+    with postgresql(binaries) as new_database:
+        yield new_database
+
+
 @pytest.fixture
-def environment(maximo, tmp_path, free_tcp_port):
-    return {
+def store_settings(request):
+    """With `--postgresql`, every test that starts a server runs it on PostgreSQL."""
+    on_postgresql = request.config.getoption("--postgresql")
+    return {"MCP_DATABASE_URL": request.getfixturevalue("new_postgresql")()} if on_postgresql else {}
+
+
+@pytest.fixture
+def environment(maximo, tmp_path, free_tcp_port, store_settings):
+    return store_settings | {
         "MAXIMO_URL": maximo.url,
         "MAXIMO_API_KEY": maximo.api_key,
         "MCP_DATA_BASE_DIR": str(tmp_path),

@@ -80,3 +80,18 @@ async def test_structured_output_is_opt_in(connect):
     structured = await (await connect(MCP_STRUCTURED_OUTPUT="true")).client.call_tool("os_query_builder", arguments)
     assert plain.structured_content is None
     assert [row["#"] for row in structured.structured_content["rows"]] == [1, 2, 3]
+
+
+async def test_strict_schemas_are_all_text_and_still_do_the_whole_job(connect):
+    agent = await connect(MCP_PROFILE="full", MCP_STRICT_TOOL_SCHEMA="true")
+    definitions = await listed(agent)
+    declared = [inner for tool in definitions.values() for inner in tool["inputSchema"].get("properties", {}).values()]
+    assert {inner["type"] for inner in declared} == {"string"}
+    assert '"restId":string' in definitions["ws_multi_update"]["inputSchema"]["properties"]["updates"]["description"]
+    options = '[{"relationship":"worklog","limit":"2"}]'
+    found = await agent.query(
+        "wonum = '1002'", '["wonum","worklog"]', pageSize="1", useLean="true", childOptions=options
+    )
+    assert len(found.tables["worklog#"]) == 2
+    await agent.call("ws_multi_update", wsId=found["wsId"], updates='[{"restId":"#1","fields":{"wopriority":9}}]')
+    assert (await agent.call("ws_commit", wsId=found["wsId"]))["applied"] == 1

@@ -14,13 +14,14 @@ from permitwork.core.errors import Failure
 from permitwork.core.runtime import Runtime, open_store, settings_groups
 from permitwork.core.settings import Flag, Settings, Sources, variables_of
 from permitwork.core.system import installed_systems
+from permitwork.server.http.settings import HTTP_SETTINGS
 from permitwork.store.errors import StoreError
 
 if TYPE_CHECKING:
     from permitwork.store.database import Store
 
 SYSTEMS = installed_systems()
-SETTINGS_GROUPS = settings_groups(SYSTEMS)
+SETTINGS_GROUPS = [*settings_groups(SYSTEMS), *HTTP_SETTINGS]
 
 
 @dataclass
@@ -48,7 +49,9 @@ class Invocation:
             if self.sandbox:
                 database = self.settings().data_dir / "sandbox" / f"{self.sandbox}.db"
                 flags = flags | running.enter_context(SANDBOXES[self.sandbox](database))
-            runtime = Runtime(Sources.of_process(flags), SYSTEMS, self.sandbox)
+            sources = Sources.of_process(flags)
+            sources.check_dotenv(SETTINGS_GROUPS)
+            runtime = Runtime(sources, SYSTEMS, self.sandbox)
             start_logging(runtime)
             yield runtime
 
@@ -63,12 +66,13 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
         except (Failure, StoreError) as failure:
             raise click.ClickException(str(failure)) from None
 
-    for option in reversed(_options()):
+    for option in reversed(_options(hidden=command.__name__ != "main")):
         run = option(run)
     return run
 
 
-def _options() -> list[Callable[[Any], Any]]:
+def _options(*, hidden: bool) -> list[Callable[[Any], Any]]:
+    """Every command takes them, and the main help lists them."""
     options: list[Callable[[Any], Any]] = [
         click.option(
             "--sandbox",
@@ -76,6 +80,7 @@ def _options() -> list[Callable[[Any], Any]]:
             flag_value="maximo",
             metavar="[SYSTEM]",
             expose_value=False,
+            hidden=hidden,
             callback=_remember_sandbox,
             help="Work against a built-in sandbox (maximo by default), which is kept in the data folder.",
         )
@@ -89,6 +94,7 @@ def _options() -> list[Callable[[Any], Any]]:
                     default=None,
                     metavar=None if is_switch else "VALUE",
                     expose_value=False,
+                    hidden=hidden,
                     callback=functools.partial(_remember, variable),
                     help=f"{setting.description}. [{variable}]",
                 )

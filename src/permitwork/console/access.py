@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute
 
+from permitwork.core.plans.lifecycle import plan_not_found
 from permitwork.store.rows import Plan
 
 
@@ -16,9 +17,15 @@ from permitwork.store.rows import Plan
 class Viewer:
     name: str  # As the audit trail will record it.
     session: str = field(repr=False)  # A secret of this sign-in, which its forms are tied to.
-    only_caller: str | None = None  # Limits them to this caller's plans and audit entries.
+    only_caller: str | None = None  # Limits them to this caller's plans.
+    only_audit_of: str | None = None
+    sees: Callable[[Plan], bool] = lambda plan: True
     barred_from: Callable[[Plan], str | None] = lambda plan: None  # Why they may not decide a plan that they can see.
     roles: frozenset[str] = frozenset()  # Policy may demand one of an approver.
+
+    def check_sees(self, plan: Plan) -> None:
+        if self.only_caller not in (None, plan.caller) or not self.sees(plan):
+            raise plan_not_found(plan.id)
 
     @property
     def form_token(self) -> str:

@@ -108,13 +108,21 @@ def page(path: str, method: str = "GET") -> Callable[[Callable[[Visit], Awaitabl
     return route
 
 
-async def _checked_form(request: Request, viewer: Viewer) -> dict[str, str]:
+async def read_body(request: Request) -> bytes:
     body = b""
     async for chunk in request.stream():
         body += chunk
         if len(body) > _LARGEST_FORM:
             raise Failure("too_large", f"the form is over {_LARGEST_FORM // 1024} KB", "go back and shorten it")
-    form = dict(parse_qsl(body.decode(errors="replace")))
+    return body
+
+
+async def read_form(request: Request) -> dict[str, str]:
+    return dict(parse_qsl((await read_body(request)).decode(errors="replace")))
+
+
+async def _checked_form(request: Request, viewer: Viewer) -> dict[str, str]:
+    form = await read_form(request)
     if not hmac.compare_digest(form.get("form_token", "").encode(), viewer.form_token.encode()):
         raise Failure("forbidden", "this form does not belong to your sign-in", "open the page again")
     return form

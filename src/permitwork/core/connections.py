@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from permitwork.core.callers.credentials import CredentialSettings, OwnCredentials, Variables
-from permitwork.core.errors import Failure
+from permitwork.core.errors import Failure, UnknownName
 from permitwork.core.metadata import MetadataCache
 from permitwork.core.policy import Policy
-from permitwork.core.settings import Settings, Sources
+from permitwork.core.settings import Settings, Sources, Trust, variables_of
 from permitwork.core.system import Connection, Connector, Services, System
 from permitwork.core.upstream_pool import UpstreamPool
 from permitwork.store.rows import PERSONAL, Plan
@@ -92,6 +92,21 @@ class Connections(Mapping[str, Connection]):
                 held.personal.popitem(last=False)
         held.personal.move_to_end(key)
         return held.personal[key]
+
+    def personal_variables(self, system: str) -> list[str]:
+        """The settings that make up a credential for the system."""
+        if system not in self._held:
+            raise UnknownName("unknown_system", "this server does not serve", system, self, "check its settings")
+        fields = self._held[system].system.settings.model_fields.values()
+        return [variables_of(field)[0] for field in fields if Trust.PERSONAL in field.metadata]
+
+    async def store_own(self, caller: str, system: str, given: Mapping[str, str]) -> None:
+        """What is not given is blank, so that no part of the server's credential mixes with the caller's."""
+        own = {variable: given.get(variable, "").strip() for variable in self.personal_variables(system)}
+        if not any(own.values()):
+            raise Failure("no_credential", "nothing was given", f"give {' and '.join(own) or 'another system'}")
+        self._sources.overridden(own).load(self._held[system].system.settings)
+        await self.own_credentials.put(caller, self[system].key, own)
 
     async def connector_for(self, plan: Plan) -> Connector:
         """Under the requester's own credential if the plan was made under that. The runner checks that it still is."""

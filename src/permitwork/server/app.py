@@ -1,9 +1,10 @@
 """The MCP server: lists and calls a runtime's tools, and serves its resources."""
 
 import base64
-from collections.abc import Iterator
+import secrets
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
@@ -13,7 +14,8 @@ from mcp.server import Server
 from mcp.server.context import ServerRequestContext
 from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 
-from permitwork.core.call import Call
+from permitwork.core.call import Call, Person
+from permitwork.core.callers.grants import LOCAL, Identity, Scope, require_scope
 from permitwork.core.errors import Failure, UnknownName, quoted
 from permitwork.core.results import File
 from permitwork.core.runtime import Runtime, local_user, safe_failures
@@ -21,6 +23,7 @@ from permitwork.core.tools.listing import listing_of
 from permitwork.server.elicitation import InputRequired, person_behind
 
 Context = ServerRequestContext[Any, Any]
+_Answer = types.CallToolResult | types.InputRequiredResult
 
 _NAME = "permitwork"
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -31,12 +34,20 @@ _INSTRUCTIONS = (
 )
 
 
-def build_server(runtime: Runtime) -> Server[Any]:
-    handlers = _Handlers(runtime)
+def build_server(
+    runtime: Runtime,
+    identify: Callable[[Context], Identity] | None = None,
+    state_key: str | None = None,
+    count_call: Callable[[str, bool, float], None] | None = None,
+) -> Server[Any]:
+    """By default the caller is the user who started the process. Replicas share `state_key`."""
+    local = Identity(local_user(), LOCAL)
+    handlers = _Handlers(runtime, identify or (lambda _: local), count_call)
     server: Server[Any] = Server(
         _NAME,
         version=version(_NAME),
         instructions=_INSTRUCTIONS,
+        get_tool_input_schema=handlers.input_schema,
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
         on_list_resources=handlers.list_resources,
@@ -45,28 +56,57 @@ def build_server(runtime: Runtime) -> Server[Any]:
         on_list_prompts=handlers.list_prompts,
         on_get_prompt=handlers.get_prompt,
     )
-    server.middleware.append(RequestStateBoundary(RequestStateSecurity.ephemeral(), default_audience=_NAME))
+    keys = [state_key or secrets.token_hex(32)]
+    security = RequestStateSecurity(keys=keys, bind_principal=lambda context: handlers.identify(context).caller)
+    server.middleware.append(RequestStateBoundary(security, default_audience=_NAME))
     return server
 
 
 class _Handlers:
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(
+        self,
+        runtime: Runtime,
+        identify: Callable[[Context], Identity],
+        count_call: Callable[[str, bool, float], None] | None,
+    ) -> None:
         self._runtime = runtime
-        self._caller = local_user()
+        self.identify = identify
+        self._count_call = count_call
+        self._listings: dict[str, types.Tool] = {}
 
-    @cached_property
-    def _listing(self) -> list[types.Tool]:
-        runtime = self._runtime
-        return [types.Tool.model_validate(listing_of(tool, runtime.settings)) for tool in runtime.tools.values()]
+    def _listing(self, name: str) -> types.Tool:
+        if name not in self._listings:
+            self._listings[name] = types.Tool.model_validate(
+                listing_of(self._runtime.tools[name], self._runtime.settings)
+            )
+        return self._listings[name]
+
+    def input_schema(self, name: str) -> dict[str, Any] | None:
+        return self._listing(name).input_schema if name in self._runtime.tools else None
 
     async def list_tools(self, ctx: Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=self._listing)
+        return types.ListToolsResult(tools=[*map(self._listing, self._runtime.tools_for(self.identify(ctx).grants))])
 
-    async def call_tool(
-        self, ctx: Context, params: types.CallToolRequestParams
-    ) -> types.CallToolResult | types.InputRequiredResult:
-        call = Call(self._runtime, self._caller, person_behind(ctx, params), ctx.session.report_progress)
+    async def _call(self, ctx: Context, person: Person | None = None) -> Call:
+        caller, grants = self.identify(ctx)
+        own = await self._runtime.connections.own_credentials.of(caller) if grants.is_remote else {}
+        return Call(self._runtime, caller, person, ctx.session.report_progress, grants, own)
+
+    async def _reading_call(self, ctx: Context) -> Call:
+        require_scope(self.identify(ctx).grants, Scope.READ, "this")
+        return await self._call(ctx)
+
+    async def call_tool(self, ctx: Context, params: types.CallToolRequestParams) -> _Answer:
+        started = time.perf_counter()
+        answer = await self._answer(ctx, params)
+        if self._count_call and isinstance(answer, types.CallToolResult):
+            self._count_call(params.name, answer.is_error, time.perf_counter() - started)
+        return answer
+
+    async def _answer(self, ctx: Context, params: types.CallToolRequestParams) -> _Answer:
         try:
+            with safe_failures("reading your credentials"):
+                call = await self._call(ctx, person_behind(ctx, params))
             result = await self._runtime.call(call, params.name, params.arguments or {})
         except InputRequired as question:
             return question.result
@@ -96,7 +136,7 @@ class _Handlers:
             resource = next((one for one in self._runtime.resources if one.matches(params.uri)), None)
             if resource is None:
                 raise Failure("bad_uri", f"there is no resource {quoted(params.uri, 100)}", "list the templates")
-            text = await resource.read(Call(self._runtime, self._caller), params.uri)
+            text = await resource.read(await self._reading_call(ctx), params.uri)
         contents = types.TextResourceContents(uri=params.uri, mime_type="text/plain", text=text)
         return types.ReadResourceResult(contents=[contents])
 
@@ -118,7 +158,7 @@ class _Handlers:
         with _as_protocol_error("rendering a prompt"):
             if params.name not in prompts:
                 raise UnknownName("unknown_prompt", "there is no prompt", params.name, prompts, "list the prompts")
-            text = await prompts[params.name].render(Call(self._runtime, self._caller), params.arguments or {})
+            text = await prompts[params.name].render(await self._reading_call(ctx), params.arguments or {})
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))])
 
 

@@ -36,7 +36,6 @@ def _wait_if_set(invocation: Invocation) -> float:
 
 
 async def _call_once(runtime: Runtime, tool: str, arguments: Any) -> Result:
-    runtime.shares_files = True
     try:
         return await runtime.call(Call(runtime, local_user()), tool, arguments)
     finally:

@@ -17,7 +17,7 @@ _ENTRIES_A_PAGE = 50
 @page("/audit")
 async def audit(visit: Visit) -> Response:
     search = AuditSearch(
-        caller=visit.viewer.only_caller,
+        caller=visit.viewer.only_audit_of,
         text=visit.asked("q") or None,
         plan_id=visit.asked("plan") or None,
         operation=visit.asked("operation") or None,

@@ -34,7 +34,9 @@ async def inbox_pulse(visit: Visit) -> Response:
 
 async def _plans(visit: Visit) -> tuple[list[Plan], list[Plan]]:
     caller, final_states = visit.viewer.only_caller, set(PlanState) - set(OPEN_STATES)
-    return await visit.desk.plans(OPEN_STATES, caller=caller), await visit.desk.plans(final_states, _RECENT, caller)
+    open_plans = await visit.desk.plans(OPEN_STATES, caller=caller)
+    ended = await visit.desk.plans(final_states, _RECENT, caller)
+    return [*filter(visit.viewer.sees, open_plans)], [*filter(visit.viewer.sees, ended)]
 
 
 def _version(plans: list[Plan]) -> str:

@@ -66,12 +66,15 @@ async def plan_page(visit: Visit) -> Response:
 
 @page("/plans/{plan_id}/pulse")
 async def plan_pulse(visit: Visit) -> Response:
-    plan = await visit.desk.plan(visit.request.path_params["plan_id"], visit.viewer.only_caller)
+    plan = await visit.desk.plan(visit.request.path_params["plan_id"])
+    visit.viewer.check_sees(plan)
     return JSONResponse((await _pulse(visit, plan))._asdict())
 
 
 async def view_of(visit: Visit) -> PlanView:
-    return await visit.desk.view(visit.request.path_params["plan_id"], visit.viewer.only_caller)
+    view = await visit.desk.view(visit.request.path_params["plan_id"])
+    visit.viewer.check_sees(view.plan)
+    return view
 
 
 async def _pulse(visit: Visit, plan: Plan) -> Pulse:

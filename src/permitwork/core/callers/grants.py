@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from permitwork.core.errors import Failure
 
@@ -20,6 +21,11 @@ class Grants:
     is_machine: bool = False
     acts_for: str | None = None  # The person whose agent a machine client is.
     is_remote: bool = True
+
+
+class Identity(NamedTuple):
+    caller: str
+    grants: Grants
 
 
 # Whoever starts the process on their own machine.

@@ -61,8 +61,13 @@ def request(tx: "Transaction", working_set: WorkingSet, connector: Connector, re
 def find(tx: "Transaction", plan_id: str, caller: str | None = None) -> Plan:
     plan = tx.plans.get(plan_id.strip())
     if plan is None or caller not in (None, plan.caller):
-        raise Failure("plan_not_found", f"there is no plan {quoted(plan_id, 40)}", "check the id and the data folder")
+        raise plan_not_found(plan_id)
     return plan
+
+
+def plan_not_found(plan_id: str) -> Failure:
+    """Also for another caller's plan, whose existence is not given away."""
+    return Failure("plan_not_found", f"there is no plan {quoted(plan_id, 40)}", "check the id and the data folder")
 
 
 def is_overdue(plan: Plan) -> bool:

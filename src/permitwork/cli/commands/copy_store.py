@@ -1,0 +1,22 @@
+import click
+
+from permitwork.cli.options import Invocation, with_settings
+from permitwork.core.errors import Failure
+from permitwork.core.runtime import sqlite_file
+
+
+@click.command("copy-store")
+@with_settings
+def command(invocation: Invocation) -> None:
+    """Copy the data folder's SQLite store into the empty PostgreSQL database in MCP_DATABASE_URL."""
+    from permitwork.store.database import Store
+
+    settings = invocation.settings()
+    if settings.database_url is None:
+        raise Failure("bad_setting", "MCP_DATABASE_URL is not set", "set it to the database to copy into")
+    if not (source := sqlite_file(settings)).exists():
+        raise Failure("no_store", f"there is no store at {source}", "name its data folder with --data-dir")
+    target = invocation.store()
+    copied = Store(source).copy_into(target)
+    click.echo("\n".join(f"{count:>10,}  {table}" for table, count in copied.items() if count))
+    click.echo(f"Copied into {target.place}. The SQLite file is unchanged.")
