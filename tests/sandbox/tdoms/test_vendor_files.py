@@ -38,7 +38,7 @@ def test_failures_keep_to_their_schemas(oms, vendor):
     oms.call("OMQRSO/connect", connectData=key("ST0064") | taken)
     oms.call("OMQRSO/multiLock", multiLockData=[key("ST0041") | taken, key("ST0041") | PRICING])
     for _ in ("signed in", "signed out"):
-        for method, path in MODELLED - {("POST", "/OMS/OMQRSO/connect")}:
+        for method, path in MODELLED:
             send_empty(oms, method, path)
         oms.headers.pop("authorization", None)
     assert {reply.status_code for reply in oms.replies} == {200, 207, 400, 401, 409, 422}

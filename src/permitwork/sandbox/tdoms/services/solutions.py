@@ -25,6 +25,16 @@ Action = Callable[[Call, Row, Fields, Fields], None]
 
 @operation("OMQRSO/connect")
 def connect(call: Call) -> Row:
+    """Its 400 has an envelope that no other operation uses."""
+    try:
+        return _connect(call)
+    except Refusal as refusal:
+        if isinstance(refusal, BrokenRule) and call.switches.rule_failures_are_200:
+            raise
+        raise _not_connected(call, refusal, {}) from None
+
+
+def _connect(call: Call) -> Row:
     options = call.options("connectProcessingOptions")
     data = call.body.part("connectData")
     if options.flag("newObject") or data.text("environmentCode") == "*ANY":
@@ -42,7 +52,7 @@ def connect(call: Call) -> Row:
         try:
             _claim(call, component, options)
         except Refusal as refusal:
-            raise _connect_conflict(call, refusal, task, component) from None
+            raise _not_connected(call, refusal, component | key_of(task)) from None
     solution = attach(call, task, component, state)
     _change(call, solution, data, options)
     return _reply(call, solution)
@@ -192,18 +202,19 @@ def _claim(call: Call, component: Row, options: Fields) -> None:
         call.store.update("OMXSolutionExtended", rival, statusField="*LOCK")
 
 
-def _connect_conflict(call: Call, refusal: Refusal, task: Row, component: Row) -> Answer:
+def _not_connected(call: Call, refusal: Refusal, contested: Row) -> Answer:
     choices = {"*SKIP": "Leave this object out", "*REMOVE": "Take it off the connection list"}
     details = [
         {"sequenceNumber": number, "action": action, "txt": text}
         for number, (action, text) in enumerate(choices.items(), 1)
+        if contested
     ]
     no_texts: object = {} if call.switches.examples_outrank_schemas else []
     body = {
         "messages": call.envelope.render(refusal.message),
         "solutionConflictDetail": details,
         "solutionAlternative": {"solutionAlternativeNumber": 0, "solutionAlternativeText": no_texts},
-        "solutionResponse": shaped(REPLY, component, key_of(task)),
+        "solutionResponse": shaped(REPLY, contested),
     }
     return Answer(400, body)
 
