@@ -83,7 +83,7 @@ def test_faults_of_this_machine(doctor, tmp_path):
     assert "MAXIMO_URL" in failure(doctor(MAXIMO_URL="maximo"))
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "permitwork.db").write_text("not a database" * 100)
-    assert "MCP_DATA_BASE_DIR" in failure(doctor())
+    assert "MCP_DATA_BASE_DIR" in failure(doctor(MCP_DATABASE_URL=""))
 
 
 def certificate(name, key, issuer_key, *extensions):

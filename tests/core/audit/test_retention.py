@@ -5,6 +5,7 @@ import csv
 import hashlib
 import io
 import json
+import os
 import re
 import sqlite3
 import subprocess
@@ -28,7 +29,8 @@ OLD = ["2020-01-05", "2020-01-31T23:59:59", "2020-02-01", "2020-01-31T23:59:58",
 
 
 class Trail:
-    def __init__(self, folder):
+    def __init__(self, folder, store_settings=None):
+        self.settings = store_settings or {}
         self.folder = folder
         self.path = folder / "data" / "permitwork.db"
 
@@ -44,11 +46,11 @@ class Trail:
                 entries.append(entry)
             tx.audit.append(entries)
 
-        with closing(Store(self.path)) as store:
+        with closing(Store(self.settings.get("MCP_DATABASE_URL", self.path))) as store:
             asyncio.run(store.write(append))
 
     def run(self, *arguments):
-        return CliRunner().invoke(main, ["audit", *arguments, "--data-dir", str(self.folder)])
+        return CliRunner().invoke(main, ["audit", *arguments, "--data-dir", str(self.folder)], env=self.settings)
 
     def sql(self, script, month=None):
         with closing(sqlite3.connect(self.folder / "audit" / f"audit-{month}.db" if month else self.path)) as database:
@@ -144,12 +146,13 @@ def test_another_stores_archive_is_not_taken_for_ours(trail, tmp_path):
     assert other.numbers() == [1, 2, 3, 4, 5]
 
 
-def test_processes_that_archive_together_move_each_entry_once(tmp_path):
-    trail = Trail(tmp_path)
+def test_processes_that_archive_together_move_each_entry_once(tmp_path, store_settings):
+    trail = Trail(tmp_path, store_settings)
     trail.add([f"2020-{month:02}-01" for month in range(1, 13) for _ in range(300)])
     head = trail.head()
     command = [*COMMAND, "audit", "archive", "--data-dir", str(tmp_path)]
-    processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path) for _ in range(2)]
+    options = {"stdout": subprocess.PIPE, "text": True, "cwd": tmp_path, "env": os.environ | store_settings}
+    processes = [subprocess.Popen(command, **options) for _ in range(2)]
     assert sum(int(process.communicate()[0].split()[1]) for process in processes) == 3600
     assert trail.head() == head
 
@@ -184,8 +187,8 @@ def test_an_export_never_overwrites_a_file(trail):
     assert (trail.folder / "kept.csv").read_text() == "mine"
 
 
-async def test_a_server_archives_by_itself_and_tells_the_agent(connect, tmp_path):
-    trail = Trail(tmp_path)
+async def test_a_server_archives_by_itself_and_tells_the_agent(connect, tmp_path, store_settings):
+    trail = Trail(tmp_path, store_settings)
     await asyncio.to_thread(trail.add, OLD)
     agent = await connect()
     for _ in range(200):
@@ -195,10 +198,10 @@ async def test_a_server_archives_by_itself_and_tells_the_agent(connect, tmp_path
     assert "permitwork audit" in answer["archived"]
 
 
-async def test_a_real_commit_verifies_and_is_listed(agent, tmp_path):
+async def test_a_real_commit_verifies_and_is_listed(agent, tmp_path, store_settings):
     found = await agent.query("status = 'WAPPR'", pageSize=1)
     await agent.call("ws_update_field", wsId=found["wsId"], restId="#1", field="description", value="Reseal")
     await agent.call("ws_commit", wsId=found["wsId"])
-    trail = Trail(tmp_path)
+    trail = Trail(tmp_path, store_settings)
     assert "intact: 4 entries" in (await asyncio.to_thread(trail.run, "verify")).stdout
     assert '→ "Reseal"' in (await asyncio.to_thread(trail.run, "--operation", "update")).stdout
