@@ -12,6 +12,8 @@ from permitwork.systems.maximo.metadata.progress import Progress
 from permitwork.systems.maximo.metadata.settings import SyncSettings
 
 if TYPE_CHECKING:
+    from click._termui_impl import ProgressBar
+
     from permitwork.systems.maximo.connector import Maximo
 
 
@@ -50,6 +52,7 @@ class _Bars(ExitStack):
     """A bar for each stage, one after another."""
 
     _stage: str | None = None
+    _bar: "ProgressBar[int]"
 
     def show(self, progress: Progress) -> None:
         if not progress.total:

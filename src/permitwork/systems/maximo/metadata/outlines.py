@@ -67,6 +67,10 @@ def outline_schema(place: Place, schema: Json) -> tuple[dict[str, Any], list[Pla
         key = f"{FIELDS}{shape.object} {hashlib.sha256(to_json(attributes)).hexdigest()[:16]}"
         documents[key] = attributes
         documents[OUTLINE + at.address] = [at.structure, at.path, at.objects, shape.description, key]
+    if not place.path and "doclinks" in schema["properties"]:  # Attachments are no child rows, but are looked for.
+        documents[key := f"{FIELDS}DOCLINKS none"] = []
+        attachments = [place.structure, ["doclinks"], [root.object, "DOCLINKS"], "Attachments", key]
+        documents[f"{OUTLINE}{place.structure}/doclinks"] = attachments
     return documents, linked
 
 

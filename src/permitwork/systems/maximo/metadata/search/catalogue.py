@@ -82,11 +82,12 @@ class Catalogue:
 
     def _attribute(self, object_name: str, attribute: Attribute) -> int:
         if (object_name, attribute) not in self._numbers:
-            spelt = lexicon().spelt_out(attribute.name)
+            spelt = lexicon().spelt_out(attribute.name, attribute.title)
             first, _, rest = _QUESTION_WORDS.sub("", attribute.remarks).partition(". ")
+            asked = question_answered_by(attribute).replace("when", "when date")
             texts = [(attribute.name, 1), (attribute.title, 1), (spelt, 0.9), (first, 0.6), (rest, 0.35)]
             entry = Entry(object_name, (attribute.title, attribute.name, spelt), attribute)
-            self._numbers[object_name, attribute] = self._add(entry, [*texts, (_answers(attribute), 0.9)])
+            self._numbers[object_name, attribute] = self._add(entry, [*texts, (asked, 0.9)])
         return self._numbers[object_name, attribute]
 
     def _object(self, outline: Outline) -> None:
@@ -113,10 +114,9 @@ def _preference(outline: Outline) -> tuple[object, ...]:
     return place >= 10, bool(outline.path), place, len(outline.path), tier, outline.objects[0] != "WORKORDER", *rest
 
 
-def _answers(attribute: Attribute) -> str:
-    """The question that its value answers."""
+def question_answered_by(attribute: Attribute) -> str:
     if attribute.kind in _DATES:
-        return "when date"
+        return "when"
     if _PERSON_NAME.search(attribute.name) and Kind(attribute.kind).is_text:
         return "who"
     return "where" if _PLACE_NAME.search(attribute.name) else ""

@@ -21,7 +21,7 @@ class Library:
         self.catalogue = Catalogue(services.policy)
         self.stored_at: dict[str, float] = {}  # By the key of each outline.
         embedder = embedder_for(services.sources.load(EmbeddingSettings), services.settings)
-        self.meanings = embedder and Meanings(embedder, self.catalogue, services.cache)
+        self.meanings = Meanings(embedder, self.catalogue, services.cache) if embedder else None
         self._cache = services.cache
         self._policy = services.policy
         self._turn = asyncio.Lock()

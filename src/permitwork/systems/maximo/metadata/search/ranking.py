@@ -10,7 +10,7 @@ from permitwork.core.records.values import Kind
 from permitwork.core.search.index import Query
 from permitwork.core.search.words import stems_of
 from permitwork.systems.maximo.metadata.outlines import Attribute, Outline
-from permitwork.systems.maximo.metadata.search.catalogue import Catalogue, Entry
+from permitwork.systems.maximo.metadata.search.catalogue import Catalogue, Entry, question_answered_by
 from permitwork.systems.maximo.metadata.search.lexicon import lexicon
 
 _SHORTLIST = 400
@@ -22,7 +22,12 @@ _MEANING = 0.6  # For the entry that is nearest by embedding.
 _REPEATED_OBJECT = 0.95
 _REPEATED_ATTRIBUTE = 0.92
 _WORTH_SHOWING = 0.55  # Of the best score.
-_YES_OR_NO = re.compile(r"\s*(?:is|are|does|has|can|was|whether)\b", re.I)
+_HALF_NAMED = 0.6  # "Work" alone says little of a work log.
+_QUESTION = re.compile(r"(?:how )?\w*")
+_KINDS_ASKED_FOR = {
+    **dict.fromkeys(("is", "are", "does", "has", "can", "was", "whether"), (Kind.BOOLEAN.value,)),
+    **dict.fromkeys(("how many", "how much", "how long"), (Kind.INTEGER.value, Kind.DECIMAL.value)),
+}
 
 
 class Hit(NamedTuple):
@@ -36,7 +41,7 @@ class Ranking:
     def __init__(self, catalogue: Catalogue, phrase: str, cosines: Mapping[int, float]) -> None:
         self.query: Query = catalogue.index.query(phrase)
         self._catalogue = catalogue
-        self._wants_flag = bool(_YES_OR_NO.match(phrase))
+        self._question = _QUESTION.findall(phrase[:100].strip().lower())[0]
         self._contexts: dict[str, list[float]] = {}
         low, high = min(cosines.values(), default=0), max(cosines.values(), default=0)
         self._nearness = {number: (cosine - low) / (high - low or 1) for number, cosine in cosines.items()}
@@ -52,16 +57,23 @@ class Ranking:
         return _varied(hits, limit)
 
     def _context(self, object_name: str) -> list[float]:
-        """How well each term describes the object."""
+        """How well each term describes the object, or failing that the object that it belongs to."""
         if object_name not in self._contexts:
-            numbers, homes = self._catalogue.of_object, self._catalogue.homes.get(object_name, [])
-            own = numbers.get(object_name, -1)
-            parents = {numbers.get(home.objects[0], -1) for home in homes[:2]} | {own}
+            parents = {home.objects[0]: _THROUGH_PARENT for home in self._catalogue.homes.get(object_name, [])[:2]}
+            strengths = {
+                self._catalogue.of_object.get(name, -1): strength
+                * (_HALF_NAMED + (1 - _HALF_NAMED) * self._named(name))
+                for name, strength in (parents | {object_name: 1}).items()
+            }
             self._contexts[object_name] = [
-                max(term.matches.get(one, 0) * (1 if one == own else _THROUGH_PARENT) for one in parents)
+                max(term.matches.get(number, 0) * strength for number, strength in strengths.items())
                 for term in self.query.terms
             ]
         return self._contexts[object_name]
+
+    def _named(self, object_name: str) -> float:
+        number = self._catalogue.of_object.get(object_name)
+        return 0 if number is None else self._said(self._catalogue.entries[number])
 
     def _coverage(self, number: int) -> float:
         context = self._context(self._catalogue.entries[number].object)
@@ -78,15 +90,13 @@ class Ranking:
         entry = self._catalogue.entries[number]
         tier, _ = lexicon().object_rank(entry.object)
         score = self._coverage(number) + _LABEL * self._said(entry) + _MEANING * self._nearness.get(number, 0)
-        if entry.attribute and entry.object in self._catalogue.of_object:
-            score += _NAMED_OBJECT * self._said(self._catalogue.entries[self._catalogue.of_object[entry.object]])
+        if entry.structure:
+            is_named = self.query.share_of(stems_of(entry.structure)) == 1
+            return 2 * score if is_named else 0.8 * score * _BY_TIER[tier]
+        score += _NAMED_OBJECT * self._named(entry.object)
+        if entry.attribute:
             score *= self._fitness(number, entry.object, entry.attribute)
-        elif entry.structure:
-            score *= 1 if self.query.share_of(stems_of(entry.structure)) == 1 else 0.8
-            score += self.query.share_of(stems_of(entry.structure)) == 1
-        else:
-            score += _NAMED_OBJECT * self._said(entry)
-        return score * _BY_TIER[tier]
+        return score * self._answers_question(entry.attribute) * _BY_TIER[tier]
 
     def _said(self, entry: Entry) -> float:
         return max(self.query.share_of(stems_of(label)) for label in entry.labels)
@@ -94,10 +104,16 @@ class Ranking:
     def _fitness(self, number: int, object_name: str, attribute: Attribute) -> float:
         """An attribute must add something to what its object already accounts for."""
         context = zip(self.query.terms, self._context(object_name), strict=True)
-        adds = any(term.matches.get(number, 0) > of_object for term, of_object in context)
-        is_wanted_flag = self._wants_flag and attribute.kind == Kind.BOOLEAN.value
-        is_secondary = not attribute.stored or attribute.name.endswith("_longdescription")
-        return (1 if adds else 0.85) * (1.12 if is_wanted_flag else 1) * (0.85 if is_secondary else 1)
+        adds = any(term.matches.get(number, 0) > of_object + 0.15 for term, of_object in context)
+        return (
+            (1 if adds else 0.8) * (1 if attribute.stored else 0.88) * lexicon().prominence(object_name, attribute.name)
+        )
+
+    def _answers_question(self, attribute: Attribute | None) -> float:
+        """A question's first words say which type of value would answer it."""
+        if self._question in ("who", "when", "where"):
+            return 1.15 if attribute and question_answered_by(attribute) == self._question else 1
+        return 1.12 if attribute and attribute.kind in _KINDS_ASKED_FOR.get(self._question, ()) else 1
 
 
 def _varied(hits: list[Hit], limit: int) -> list[Hit]:
