@@ -93,7 +93,8 @@ def _default(kind: Kind, default: Value) -> Value:
 def _unique_id(shape: Shape, schema: Json, properties: Json) -> str | None:
     if stated := schema.get("uniqueid"):
         return str(stated).lower()
-    guesses = (f"{shape.object.lower()}{ending}" for ending in ("uid", "id"))
+    guesses = [f"{shape.object.lower()}{ending}" for ending in ("uid", "id")]
+    guesses += [name for name in shape.keys if len(shape.keys) == 1 and name.endswith("id")]
     return next((name for name in guesses if properties.get(name, {}).get("type") == "integer"), None)
 
 
