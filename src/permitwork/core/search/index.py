@@ -42,7 +42,7 @@ class Term:
 class Query:
     terms: list[Term]  # Their weights add up to 1.
     stems: dict[str, float]  # Every stem that may be meant, and how surely.
-    unknown: list[str]  # Words that neither the documents nor the thesaurus hold as they were spelt.
+    unknown: list[str]  # Words that neither the documents nor the thesaurus hold in any spelling.
 
     def scores(self) -> dict[int, float]:
         totals: defaultdict[int, float] = defaultdict(float)
@@ -105,7 +105,7 @@ class WordIndex:
         rarity = {at: self._rarity(found) / math.sqrt(span.get(at, 1)) for at, found in matches.items()}
         total = sum(rarity.values())
         terms = [Term(words[at], rarity[at] / total, matches[at]) for at in sorted(matches)]
-        return Query(terms, stems, [word for word in words if not self._knows(word)])
+        return Query(terms, stems, [word for word in words if not self._knows(word) and not self._repairs(word)])
 
     def _rarity(self, matches: dict[int, float]) -> float:
         return math.sqrt(math.log(2 + self._size / (3 + sum(matches.values()))))

@@ -71,6 +71,7 @@ async def test_a_table_is_searched_within_policy(connect, maximo):
     assert found["total"] == len(maximo.sql(matching)) > 0
     assert set(found.column("siteid")) == {"BEDFORD"}
     assert (await lookup(agent, "assetnum", search='6" %, pump'))["total"] == 0
+    assert "CM" in (await lookup(agent, "worktype")).column("worktype")
     assert (await lookup(agent, "siteid")).column("siteid") == ["BEDFORD"]
 
 

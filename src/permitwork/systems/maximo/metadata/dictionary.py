@@ -138,14 +138,14 @@ class Dictionary:
         return sorted(filter(is_name, names))
 
     async def _defined(self) -> list[str]:
-        params = {"oslc.select": "intobjectname", "domaininternalwhere": "usewith=INTEGRATION,OSLC,REPORTING"}
+        params = {"oslc.select": "intobjectname,usewith", "internalvalues": "1"}
         try:
             members = (await self.client.list("os/mxapiintobject", params)).members
         except Failure as failure:
             if not is_refusal(failure):
                 raise
             return []
-        return [member["intobjectname"] for member in members if "intobjectname" in member]
+        return [member["intobjectname"] for member in members if _may_serve_this_api(member)]
 
     async def saved_queries(self, structure: str) -> dict[str, list[str]]:
         """Each one's name, with the parameters that its link shows."""
@@ -184,6 +184,12 @@ class Dictionary:
             with suppress(ZoneInfoNotFoundError, ValueError):
                 return ZoneInfo(name)
         return UTC
+
+
+def _may_serve_this_api(structure: Json) -> bool:
+    """Migration Manager's structures are listed by apimeta where they work. Elsewhere their schemas fail slowly."""
+    use = structure.get("usewith_maxvalue") or structure.get("usewith")  # The latter may be translated.
+    return use != "MIGRATIONMGR" and not structure.get("intobjectname", "DM").startswith("DM")
 
 
 def _description(entry: Json) -> str:

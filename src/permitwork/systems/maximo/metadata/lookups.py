@@ -88,7 +88,7 @@ class Lookup:
             return _DOMAIN_COLUMNS, []
         policy.check_related_object(table.object or field.name)
         held = table.fields or sample.members[0]
-        keys = sorted(table.keys or [field.name], key=lambda name: name in (*_SCOPES, "siteid"))
+        keys = _naming_columns(table, field)
         wanted = dict.fromkeys((*keys, *_DESCRIBING))
         columns = tuple(name for name in wanted if name in held and not is_secret(policy, table.object, name))
         text = (one for name in columns if (one := table.fields.get(name)) and one.kind.is_text and one.searchable)
@@ -131,6 +131,13 @@ class Lookup:
         rows = [row for row in rows if all(word in " ".join(map(str, filter(None, row))).casefold() for word in words)]
         cut = f"only Maximo's first {_MOST_ROWS:,} values were read; narrow them with search"
         return {"total": len(rows)} if is_whole else {"partial": cut}, Table(shown, rows)
+
+
+def _naming_columns(table: Shape, field: Field) -> list[str]:
+    """The value comes first. A table that is keyed by a serial id holds it under its own name or the field's."""
+    natural = [name for name in table.keys if name != table.unique_id or not field.kind.is_text]
+    keys = sorted(natural, key=lambda name: name in (*_SCOPES, "siteid"))
+    return keys or [table.object.lower() if table.object.lower() in table.fields else field.name]
 
 
 def _says_something(column: str, members: list[Json]) -> bool:

@@ -26,7 +26,6 @@ _NAMED_STRUCTURES = 4
 _FIRST_WAIT_SECONDS = 15
 _RECHECK_WAIT_SECONDS = 2
 _RECHECKS_A_MINUTE = 3
-_SURE_COVERAGE = 0.8
 _EMBEDDING_SECONDS = 10
 
 
@@ -100,7 +99,7 @@ class Finder:
         def rank(catalogue: Catalogue) -> tuple[list[Hit], bool]:
             ranking = Ranking(catalogue, phrase, cosines)
             hits = ranking.best(_HITS)
-            return hits, not ranking.query.unknown and any(hit.coverage >= _SURE_COVERAGE for hit in hits)
+            return hits, ranking.is_convincing(hits)
 
         return await self._library.consult(rank)
 

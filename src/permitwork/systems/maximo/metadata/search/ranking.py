@@ -21,7 +21,10 @@ _NAMED_OBJECT = 0.2  # For an attribute whose object's whole name is said.
 _MEANING = 0.6  # For the entry that is nearest by embedding.
 _REPEATED_OBJECT = 0.95
 _REPEATED_ATTRIBUTE = 0.92
-_WORTH_SHOWING = 0.55  # Of the best score.
+_WORTH_SHOWING = 0.5  # Of the best score.
+_ALWAYS_SHOWN = 5
+_WORTH_MORE = 0.75
+_CONVINCING = 0.8
 _HALF_NAMED = 0.6  # "Work" alone says little of a work log.
 _QUESTION = re.compile(r"(?:how )?\w*")
 _KINDS_ASKED_FOR = {
@@ -34,7 +37,7 @@ class Hit(NamedTuple):
     home: Outline
     attribute: Attribute | None
     score: float
-    coverage: float  # The share of the phrase that it accounts for.
+    number: int  # Of its entry.
 
 
 class Ranking:
@@ -50,11 +53,16 @@ class Ranking:
         matched = {number for term in self.query.terms for number in term.matches} | self._nearness.keys()
         shortlist = heapq.nlargest(_SHORTLIST, sorted(matched), key=self._rough_score)
         hits = [
-            Hit(home, self._catalogue.entries[number].attribute, self._score(number), self._coverage(number))
+            Hit(home, self._catalogue.entries[number].attribute, self._score(number), number)
             for number in shortlist
             if (home := self._catalogue.home_of(number))
         ]
         return _varied(hits, limit)
+
+    def is_convincing(self, hits: list[Hit]) -> bool:
+        """Whether some hit accounts for nearly all that the phrase says, a question word aside."""
+        said = sum(term.weight for term in self.query.terms if term.word != self._question)
+        return not self.query.unknown and any(self._coverage(hit.number) >= _CONVINCING * said for hit in hits)
 
     def _context(self, object_name: str) -> list[float]:
         """How well each term describes the object, or failing that the object that it belongs to."""
@@ -121,8 +129,8 @@ def _varied(hits: list[Hit], limit: int) -> list[Hit]:
     chosen: list[Hit] = []
     objects: Counter[str] = Counter()
     names: Counter[str] = Counter()
-    least = _WORTH_SHOWING * max((hit.score for hit in hits), default=0)
-    hits = [hit for hit in hits if hit.score >= least]
+    top = max((hit.score for hit in hits), default=0)
+    hits = [hit for hit in hits if hit.score >= _WORTH_SHOWING * top]
 
     def worth(hit: Hit) -> float:
         repeats = names[hit.attribute.name] if hit.attribute else 0
@@ -133,7 +141,7 @@ def _varied(hits: list[Hit], limit: int) -> list[Hit]:
         objects[best.home.object] += 1
         names[_name(best)] += 1
         hits = [hit for hit in hits if (hit.home.object, _name(hit)) != (best.home.object, _name(best))]
-    return chosen
+    return chosen[:_ALWAYS_SHOWN] + [hit for hit in chosen[_ALWAYS_SHOWN:] if worth(hit) >= _WORTH_MORE * top]
 
 
 def _name(hit: Hit) -> str:
