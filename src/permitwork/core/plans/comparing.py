@@ -8,6 +8,8 @@ from permitwork.core.plans.steps import Change, Step
 from permitwork.core.records.record import Record
 from permitwork.core.records.values import Kind, Value, same
 
+_RARE_FROM_LENGTH = 16
+
 
 def show(value: Value) -> str:
     return "empty" if value in (None, "") else quoted(value, 60)
@@ -31,10 +33,12 @@ def _differences(change: Change, record: Record, prefix: str) -> Iterator[str]:
             ours = "deleting it" if change.op == "delete" else show(staged.after)
             yield f"{prefix}{name} was {show(staged.before)}, is now {show(theirs)}, ours {ours}"
     for name, rows in change.children.items():
+        removed = {row.ref for row in rows if row.op == "delete"}
+        kept = [other for other in record.children.get(name, ()) if other.ref not in removed]
         for row in rows:
             place = printable(f"{prefix}{name}[{row.label}]")
             if row.op == "create":
-                if row.keys_are_whole and any(has_keys(row, other) for other in record.children.get(name, ())):
+                if row.keys_are_whole and any(has_keys(row, other) for other in kept):
                     yield f"someone else has added the {prefix}{name} row {', '.join(map(show, row.keys.values()))}"
             elif existing := record.child(name, row.ref):
                 yield from _differences(row, existing, f"{place}.")
@@ -54,11 +58,21 @@ def resembles(create: Change, record: Record) -> bool:
     """Whether the create could have made this record, even if the system dropped some of its values."""
     if create.keys_are_whole or not has_keys(create, record):
         return has_keys(create, record)
-    texts = {name: new for name, new in create.fields.items() if new.readable and new.kind in (Kind.TEXT, Kind.UPPER)}
-    if not texts:
-        return holds(create, record.values)
-    longest = max(texts, key=lambda name: len(str(texts[name].after)))
-    return same(texts[longest].kind, texts[longest].after, record.values.get(longest))
+    if rare := rare_texts(create):
+        return any(same(create.fields[name].kind, create.fields[name].after, record.values.get(name)) for name in rare)
+    longest = {name: create.fields[name] for name in texts_by_length(create)[:1]}
+    return holds(Change(op="create", fields=longest or create.fields), record.values)
+
+
+def texts_by_length(create: Change) -> list[str]:
+    """The fields that hold plain text, the longest first."""
+    texts = [name for name, new in create.fields.items() if new.readable and new.kind in (Kind.TEXT, Kind.UPPER)]
+    return sorted(texts, key=lambda name: -len(str(create.fields[name].after)))
+
+
+def rare_texts(create: Change) -> list[str]:
+    """The fields whose text is long enough to mark a record out by itself."""
+    return [name for name in texts_by_length(create) if len(str(create.fields[name].after)) >= _RARE_FROM_LENGTH]
 
 
 def row_path(parent_path: str, child: str, ref: str) -> str:
@@ -110,9 +124,11 @@ class Comparer:
     def _compare_rows(
         self, result: Comparison, name: str, changes: Sequence[Change], rows: Sequence[Record], path: str, place: str
     ) -> None:
-        unclaimed = [row for row in rows if row_path(path, name, row.ref) not in self.existing]
+        # A new row may take a removed one's number, and with it its ref. Its unique id tells them apart.
+        removed = {change.ref: change.keys for change in changes if change.op == "delete"}
+        by_ref = {row.ref: row for row in rows if removed.get(row.ref, row.keys) == row.keys}
+        unclaimed = [row for row in rows if row.ref not in by_ref or row_path(path, name, row.ref) not in self.existing]
         made = self._claim([change for change in changes if change.op == "create"], unclaimed)
-        by_ref = {row.ref: row for row in rows}
         for change in changes:
             row = made.get(id(change)) if change.op == "create" else by_ref.get(change.ref)
             first_value = next((show(staged.after) for staged in change.fields.values()), "")
@@ -120,7 +136,7 @@ class Comparer:
             stored, missing = None, None
             if change.op == "delete" and row is None:
                 stored, result.seen_any = change, True
-            elif change.op == "create" and row is None and any(has_keys(change, other) for other in unclaimed):
+            elif change.op == "create" and row is None and unclaimed:
                 result.in_doubt = True
                 result.problems.append(
                     f"{label} is not there as sent, but a different row is new: look before adding it"

@@ -26,7 +26,7 @@ async def undo(call: Call, plan_id: str) -> Result:
         raise Failure(
             "plan_open", f"{plan_id} is {view.plan.state}", "wait for its end; ws_discard withdraws a waiting plan"
         )
-    connector = call.runtime.connector_for(view.plan.connection)
+    connector = call.connector_for(view.plan.connection)
     left_alone: Remarks = {}
     reversible: dict[str, list[Outcome]] = {}
     for outcome in view.outcomes:
@@ -126,7 +126,19 @@ class _Inverter:
             else:
                 self.tell(f"{place}{name} has since been changed from {show(change.after)} to {show(now)}")
         for name, changes in stored.children.items():
-            undone = [self._invert_row(row, shape, record, name, path, place) for row in changes]
+            others = [change for change in changes if change.op != "delete"]
+            undone = [self._invert_row(change, shape, record, name, path, place) for change in others]
+            # Rows that we added go first, since one may have taken the number of a row that comes back.
+            going = {row.ref for row in undone if row and row.op == "delete"}
+            staying = [row for row in record.children.get(name, ()) if row.ref not in going]
+            new = [row for row in staying if row_path(path, name, row.ref) not in self.existing]
+            for change in (change for change in changes if change.op == "delete"):
+                restored = _restored(change, shape.children[name], shape)
+                if _is_there_again(restored, staying, new):
+                    self.tell(printable(f"a row like {place}{name}[{change.label}] is there again"))
+                else:
+                    self.notes.append(f"{place}{name} rows come back as new rows, without their read-only values")
+                    undone.append(restored)
             if kept := [row for row in undone if row and not row.is_empty]:
                 inverse.children[name] = kept
         return inverse
@@ -134,24 +146,17 @@ class _Inverter:
     def _invert_row(
         self, stored: Change, shape: Shape, parent: Record, name: str, path: str, place: str
     ) -> Change | None:
-        here = printable(f"{place}{name}[{stored.label}]")
-        if stored.op == "delete":
-            restored = _restored(stored, shape.children[name], shape)
-            rows = parent.children.get(name, ())
-            if any(_takes_place_of(restored, row, row_path(path, name, row.ref) in self.existing) for row in rows):
-                self.tell(f"a row like {here} is there again")
-                return None
-            self.notes.append(f"{place}{name} rows come back as new rows: the system sets their read-only fields anew")
-            return restored
-        row = parent.child(name, stored.ref)
+        here, row = printable(f"{place}{name}[{stored.label}]"), parent.child(name, stored.ref)
         if row is None or (stored.op == "create" and not holds(stored, row.values)):
             self.tell(f"{here} has since been {'changed' if row else 'removed'}")
             return None
         return self.invert(stored, shape.children[name], row, row_path(path, name, row.ref), f"{here}.")
 
 
-def _takes_place_of(restored: Change, row: Record, is_older: bool) -> bool:
-    return has_keys(restored, row) if restored.keys_are_whole else not is_older and holds(restored, row.values)
+def _is_there_again(restored: Change, rows: list[Record], new_rows: list[Record]) -> bool:
+    if restored.keys_are_whole:
+        return any(has_keys(restored, row) for row in rows)
+    return any(holds(restored, row.values) for row in new_rows)
 
 
 def _restored(deleted: Change, shape: Shape, parent: Shape) -> Change:

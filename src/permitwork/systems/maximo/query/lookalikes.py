@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from permitwork.core.filters.tree import Condition, Op, all_of, any_of
+from permitwork.core.plans.comparing import rare_texts, texts_by_length
 from permitwork.core.plans.steps import Step
 from permitwork.core.policy import Policy
 from permitwork.core.records.record import Record
@@ -19,7 +20,8 @@ async def lookalikes(
 ) -> list[Record] | None:
     by_names: dict[tuple[str, ...], list[Step]] = {}
     for step in creates:
-        by_names.setdefault(_telling_fields(selection.shape, step), []).append(step)
+        for names in _searches(selection.shape, step):
+            by_names.setdefault(names, []).append(step)
     tree = any_of(*(all_of(*(_one_of(name, steps) for name in names)) for names, steps in by_names.items()))
     criteria = Criteria(selection, policy, tree, fields=selection.shape.fields)
     try:
@@ -28,11 +30,13 @@ async def lookalikes(
         return None
 
 
-def _telling_fields(shape: Shape, step: Step) -> tuple[str, ...]:
-    """The key if it is given; otherwise the longest texts, which are the likeliest to be rare."""
-    names = step.keys if step.keys_are_whole else step.fields
-    texts = [name for name in names if shape.fields[name].searchable and shape.fields[name].kind.is_text]
-    return tuple(sorted(sorted(texts, key=lambda name: -len(str(step.fields[name].after)))[:2]))
+def _searches(shape: Shape, step: Step) -> list[tuple[str, ...]]:
+    """Sets of fields to search by. Each rare text is one, so that a record shows even if Maximo dropped another."""
+    texts = [name for name in texts_by_length(step) if shape.fields[name].searchable]
+    if step.keys_are_whole:
+        return [tuple(sorted(name for name in texts if name in step.keys))]
+    site = [name for name in texts if name == shape.site_field]
+    return [(name, *site) for name in rare_texts(step) if name in texts] or [tuple(sorted(texts[:2]))]
 
 
 def _one_of(name: str, steps: Sequence[Step]) -> Condition:
