@@ -1,7 +1,7 @@
 """One API call: what was asked, what it may use, and how its answer is spelt."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -17,6 +17,7 @@ Json = dict[str, Any]
 
 API_KEY = "sandbox"
 PASSWORD = "sandbox"
+METADATA_SCRIPT = "MAXMCPMETADATA"
 
 
 @dataclass
@@ -98,6 +99,8 @@ class Call:
         if structure.name in self.switches.forbidden_structures:
             text = f"The user of the transaction is not authorized for Object Structure {structure.name}."
             raise MaximoError("BMXAA9301E", text)
+        if structure.root.object_name == "AUTOSCRIPT" and not self.switches.metadata_script:
+            return replace(structure, restriction=f"autoscript != '{METADATA_SCRIPT}'")
         return structure
 
     def spell(self, lean: str, namespaced: str) -> str:

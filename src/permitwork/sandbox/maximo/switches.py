@@ -53,6 +53,8 @@ class Switches:
     """Required, duplicate, read-only, too long and bad asset are HTTP 400. Off, they are 500."""
     asset_method_takes_status: bool = unverified(default=True)
     """An asset's `changeStatus` takes `status`. Off, it takes `newStatus`."""
+    backdated_reading_refused: bool = unverified(default=True)
+    """A meter reading dated before the last one is refused. Off, it joins the history only."""
 
     dialect: Literal["mas9", "7.6"] = "mas9"
     """7.6 takes `maxauth`, fails every `If-Match`, and has no `objectName` in its schemas."""

@@ -15,9 +15,11 @@ from ..faults import Fault, LoggedRequest
 from ..storage.database import Database
 from ..storage.values import USER
 from ..switches import Switches
+from .attachments import stored_object
 from .routes import route
 
 LOGIN_PATH = "/maximo/webclient/login/login.jsp"
+ACTING_PARAMETERS = {"action", "addaction", "stablepaging", "stableId"}
 NATIVE_LOGINS = {base64.b64encode(f"{user}:{PASSWORD}".encode()).decode() for user in (USER, USER.lower())}
 
 
@@ -38,12 +40,15 @@ def answer(
         return html_page("Bad Request", 400)
     if path == LOGIN_PATH:
         return login_page()
+    if segments[0] == "storage" and len(segments) == 3:
+        with database.transaction(writes=False) as store:
+            return stored_object(store, segments[1], segments[2])
     if segments[:2] not in ([["maximo", "oslc"], ["maximo", "api"]] if switches.api_route else [["maximo", "oslc"]]):
         return html_page("Not Found", 404)
     if segments[1] == "oslc" and switches.oslc_redirects_to_login:
         return Reply(None, 302, {"location": origin.removesuffix("/maximo") + LOGIN_PATH})
 
-    writes = request.method != "GET" or bool({"action", "addaction", "stablepaging", "stableId"} & request.query.keys())
+    writes = request.method != "GET" or "script" in segments or not ACTING_PARAMETERS.isdisjoint(request.query)
     with database.transaction(writes=writes) as store:
         call = Call(request, store, switches, faults, origin, segments[1])
         return _serve(call, segments[2:])

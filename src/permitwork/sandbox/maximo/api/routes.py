@@ -11,7 +11,10 @@ from ..records import Record, find_record
 from ..writing import requests
 from ..writing.actions import collection_action, record_action
 from ..writing.drafts import new_record
+from ..writing.workflow import answer_input
 from . import about, metadata
+from .attachments import attachments
+from .scripts import run_script
 
 
 def route(call: Call, segments: list[str]) -> Reply:
@@ -28,6 +31,10 @@ def route(call: Call, segments: list[str]) -> Reply:
             return metadata.structure_schema(call, name, children)
         case ["jsonmboschemas", name]:
             return metadata.object_schema(call, name)
+        case ["script", name, *_]:
+            return run_script(call, name)
+        case ["wf", name] if call.request.method == "POST":
+            return answer_input(call, name)
         case ["whoami"]:
             return about.whoami(call)
         case ["systeminfo"]:
@@ -72,6 +79,8 @@ def _below(record: Record, segments: list[str]) -> Reply:
     name, *rest = segments
     if name.startswith("getlist~"):
         return read_lookup(record, name.removeprefix("getlist~"), record.path)
+    if name.lower() == "doclinks":
+        return attachments(record, rest)
     relation_name, _, structure_name = name.partition(".")
     relation = record.relation(relation_name)
     node = record.node.child_by_relation(relation.name) or Node(relation.child, relation.name, relation.child)

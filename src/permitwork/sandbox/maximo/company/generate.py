@@ -4,6 +4,7 @@ import sqlite3
 
 from ..dictionary.model import Dictionary
 from ..storage.tables import index_statements, table_statements
+from .activity import add_activity
 from .builder import Builder
 from .catalogue import add_catalogue
 from .plant import add_plant
@@ -27,6 +28,7 @@ def generate(connection: sqlite3.Connection, dictionary: Dictionary, work_orders
         add_service_requests(builder, plant)
         add_purchasing(builder, items)
         WorkHistory(builder, plant, items).add(work_orders)
+        add_activity(builder)
         builder.flush()
         for statement in index_statements(dictionary):
             connection.execute(statement)

@@ -4,8 +4,11 @@ from collections import defaultdict
 from functools import cache
 
 from ..outline import Line, read_blocks
+from .filler import filler_blocks
 from .model import BusinessObject, Dictionary, Domain, DomainValue, Node, SavedQuery, Structure
 from .objects import build_objects
+
+TYPICAL_STRUCTURES = 470
 
 
 @cache
@@ -14,7 +17,10 @@ def stock_dictionary() -> Dictionary:
     for block in read_blocks(__package__):
         blocks[block.words[0]].append(block)
     common = {line.words[0]: line for block in blocks["common"] for line in block.lines}
-    objects = build_objects(blocks["object"], common)
+    written = sum(len(block.words[1].split(",")) for block in blocks["structure"] if "usewith" not in block.options)
+    filler_objects, filler_structures = filler_blocks(blocks["filler"], TYPICAL_STRUCTURES - written)
+    blocks["structure"] += filler_structures
+    objects = build_objects(blocks["object"] + filler_objects, common)
     structures = [
         _structure(name, block, objects) for block in blocks["structure"] for name in block.words[1].split(",")
     ]

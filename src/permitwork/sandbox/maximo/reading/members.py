@@ -7,7 +7,9 @@ from ..dictionary.model import Attribute, BusinessObject, Relation
 from ..records import Record
 from ..storage import values
 from ..storage.store import Row
+from ..writing.offers import allowed_actions
 from ..writing.statuses import allowed_states
+from .documents import attachment_list
 from .filters import row_condition, row_order
 from .selection import Selection
 
@@ -35,6 +37,8 @@ class Renderer:
         member = self.plain(record.object, record.row, selection)
         if "allowedstates" in selection.fields and "status" in record.row:
             member["allowedstates"] = allowed_states(record)
+        if "allowedactions" in selection.fields:
+            member["allowedactions"] = allowed_actions(record)
         if saved:
             self._add_children(member, record, selection)
             member["_rowstamp"] = str(record.row["rowstamp"])
@@ -112,6 +116,12 @@ class Renderer:
         path = record.path if record.node.children else ""
         for key, node in record.node.children.items():
             inner = selection.children.get(key, Selection(everything=True) if selection.everything else None)
+            if key == "doclinks":
+                if key in selection.children:
+                    member[self.prefix + key] = attachment_list(record)
+                elif inner or key in selection.fields:
+                    member[self.prefix + key] = {self.href: self.call.link(f"{path}/doclinks")}
+                continue
             if self.collection_links:
                 member[f"{key}_collectionref"] = self.call.link(f"{path}/{node.relation.lower()}")
             if inner and (rows := self._child_rows(record.object, record.relation(node.relation), record.row)):

@@ -10,6 +10,7 @@ from ..errors import MaximoError
 from ..records import Record, bare_record
 from ..storage import values
 from ..storage.store import Row
+from .balances import adjust_balance
 from .prompts import CLOSE, YES, ask
 from .statuses import has_actuals, internal_status, record_history
 
@@ -56,6 +57,8 @@ def before_save(change: Change) -> None:
 def after_save(change: Change) -> None:
     if change.old is None:
         record_history(change.record, None, values.now())
+    if change.record.object.name == "METERDATA":
+        change.record.call.store.delete("METERDATA", change.row)
     _add_up(change.record)
 
 
@@ -192,14 +195,24 @@ def _issue_material(change: Change) -> None:
         return
     if not row["storeloc"]:
         raise errors.required("Storeroom", "storeloc")
-    stock = store.find("INVBALANCES", {"itemnum": row["itemnum"], "location": row["storeloc"], "siteid": row["siteid"]})
-    if stock is None or stock["curbal"] + row["quantity"] < 0:
-        raise errors.refused(f"Storeroom {row['storeloc']} does not hold {amount:g} of {row['itemnum']}.", "quantity")
-    store.update("INVBALANCES", stock, {"curbal": stock["curbal"] + row["quantity"]})
+    adjust_balance(store, row)
+
+
+def _pass_reading_on(change: Change) -> None:
+    call, row = change.record.call, change.row
+    if call.verb == "POST":
+        raise errors.not_allowed("ADD", "METERDATA")
+    object_name, owner = ("ASSETMETER", "assetnum") if row["assetnum"] else ("LOCATIONMETER", "location")
+    meter = call.store.find(object_name, {name: row[name] for name in (owner, "metername", "siteid")} | {"active": 1})
+    if meter is None:
+        raise errors.refused(f"{row[owner]} has no active meter {row['metername']}.", "metername")
+    reading = {name: row[name] for name in ("newreading", "newreadingdate", "inspector")}
+    updated = bare_record(call, object_name, meter | reading)
+    _take_reading(Change(updated, meter, reading))
+    call.store.update(object_name, meter, updated.row)
 
 
 def _take_reading(change: Change) -> None:
-    """A reading dated before the last one joins the history without becoming the last reading."""
     row, store = change.row, change.record.call.store
     reading, when = row["newreading"], row["newreadingdate"] or values.now()
     row["newreading"] = row["newreadingdate"] = None
@@ -210,6 +223,8 @@ def _take_reading(change: Change) -> None:
     if when > values.now():
         raise errors.refused("A reading cannot be dated in the future.", "newreadingdate")
     is_latest = when >= (row["lastreadingdate"] or "")
+    if not is_latest and change.record.call.switches.backdated_reading_refused:
+        raise errors.refused("A reading must be dated after the previous one.", "newreadingdate")
     entry = {name: row.get(name) for name in ("assetnum", "location", "metername", "siteid", "orgid", "measureunitid")}
     entry["inspector"] = row["inspector"] or values.USER
     if meter.get("metertype") == "CHARACTERISTIC":
@@ -242,6 +257,7 @@ BEFORE_SAVE: dict[str, tuple[Callable[[Change], None], ...]] = {
     "MATUSETRANS": (_needs_approved_work, _issue_material, _item_sets_line),
     "ASSETMETER": (_take_reading,),
     "LOCATIONMETER": (_take_reading,),
+    "METERDATA": (_pass_reading_on,),
     **dict.fromkeys(("POLINE", "PRLINE", "INVOICELINE", "INVUSELINE"), (_number_line, _item_sets_line)),
     **dict.fromkeys(("SYNONYMDOMAIN", "ALNDOMAIN", "NUMERICDOMAIN"), (_name_domain_value,)),
 }

@@ -7,7 +7,8 @@ from ..errors import MaximoError
 from ..records import Record, bare_record
 from ..storage import values
 from ..storage.store import Row
-from .prompts import require_signature
+from .balances import adjust_balance
+from .prompts import NO, YES, ask, require_signature
 
 MEMO = Attribute("memo", "ALN", 50, "Memo", "")
 STATUS_DATE = Attribute("date", "DATETIME", 10, "Status Date", "")
@@ -77,7 +78,19 @@ def change_status(record: Record, status: object, memo: object = None, date: obj
         raise MaximoError("BMXAA4590E", text)
     if target["maxvalue"] in record.call.switches.signed_statuses:
         require_signature(record.call)
+    if (record.object.name, target["maxvalue"]) == ("INVUSE", "COMPLETE"):
+        question = errors.refused("The items will be issued from the default bin. Do you want to continue?")
+        if ask(record.call, "invuse_defaultbin", question, default=NO) != YES:
+            return
+        _issue_lines(record)
     _enter(record, target, stored_memo, when)
+
+
+def _issue_lines(usage: Record) -> None:
+    for line in usage.related("INVUSELINE"):
+        issue = line | {"storeloc": usage.row["fromstoreloc"], "quantity": -line["quantity"]}
+        adjust_balance(usage.call.store, issue)
+        usage.call.store.insert("MATUSETRANS", issue | {"positivequantity": line["quantity"]})
 
 
 def record_history(record: Record, memo: str | None, when: str) -> None:
