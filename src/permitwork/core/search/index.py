@@ -67,12 +67,10 @@ class WordIndex:
 
     def add(self, texts: Iterable[tuple[str, float]]) -> int:
         """Each text comes with a weight of at most 1: how much a match in it says about the document."""
-        weights: dict[str, float] = {}
-        for text, weight in sorted(texts, key=lambda weighted: weighted[1]):
-            words = [word for word in words_of(text) if word not in FILLER]
-            self._spellings.update(words)
-            weights.update(dict.fromkeys(map(stem, words), weight))
-        for stemmed, weight in weights.items():
+        lightest_first = sorted(texts, key=lambda weighted: weighted[1])
+        words = [(word, weight) for text, weight in lightest_first for word in words_of(text) if word not in FILLER]
+        self._spellings.update(word for word, _ in words)
+        for stemmed, weight in {stem(word): weight for word, weight in words}.items():
             if stemmed not in self._postings:
                 self._postings[stemmed] = array("I"), bytearray()
             documents, document_weights = self._postings[stemmed]

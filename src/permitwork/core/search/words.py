@@ -40,9 +40,9 @@ def split_joined(word: str, known: Container[str]) -> list[str]:
     """The known words that were run together in `word`: as few as cover as much of it as can be."""
     best: list[tuple[float, list[str]]] = [(0, [])]
     for end in range(1, len(word) + 1):
-        ways = [(best[-1][0] + 1, best[-1][1])]  # Leaving a letter out costs about as much as one more part.
+        cost, parts = best[-1][0] + 1, best[-1][1]  # Leaving a letter out costs about as much as one more part.
         for start in range(end - 1):
-            if word[start:end] in known:
-                ways.append((best[start][0] + 1.1, [*best[start][1], word[start:end]]))
-        best.append(min(ways, key=lambda way: way[0]))
+            if word[start:end] in known and best[start][0] + 1.1 < cost:
+                cost, parts = best[start][0] + 1.1, [*best[start][1], word[start:end]]
+        best.append((cost, parts))
     return best[-1][1]

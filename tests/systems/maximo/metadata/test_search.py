@@ -128,3 +128,10 @@ async def test_a_service_adds_meanings_and_its_failure_leaves_the_words(connect,
     assert "HTTP 401" in answer["embeddings"]
     assert "serialnum" in answer.text
     assert "sk-test" not in answer.text
+
+
+async def test_a_sync_under_a_narrower_policy_leaves_search_partial(connect):
+    narrow = await connect(policy='structures = ["MXAPIASSET"]')
+    await sync(narrow.runtime.connector("maximo"))
+    assert "partial" not in (await metadata(narrow, "os/search/serial number")).facts
+    assert "partial" in (await metadata(await connect(), "os/search/serial number")).facts

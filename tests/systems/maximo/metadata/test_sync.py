@@ -1,4 +1,5 @@
 import asyncio
+import json
 import threading
 import time
 from datetime import datetime
@@ -148,3 +149,17 @@ def test_the_command_reports_what_it_read(environment, maximo, tmp_path):
 async def test_a_bad_schedule_stops_the_start(connect):
     with pytest.raises(Failure, match="MCP_RECONCILE_WEEKLY_CRON should be a cron expression"):
         await connect(MCP_RECONCILE_WEEKLY_CRON="weekly")
+
+
+async def test_the_first_version_of_the_script_is_asked_once(few, maximo):
+    """It ignores its parameters and answers with every object."""
+    maximo.switches.forbidden_structures = {"MXOBJECTCFG", "MXAPIOBJECTCFG"}
+    entry = {"attributes": [], "relationships": [{"name": "SITE", "target": "SITE", "where": None}]}
+    objects = {row["objectname"]: entry for row in maximo.sql("select objectname from maxobjectcfg")} | {
+        "DOCLINKS": entry
+    }
+    body = json.dumps({"object_structures": {}, "objects": objects}).encode()
+    maximo.inject(Fault("status", lambda request: "/script/" in request.path, None, status=200, body=body))
+    assert (await sync(connector(few))).source == "MAXMCPMETADATA"
+    assert (await metadata(few, "object/ASSET/relationships")).column("relation") == ["SITE"]
+    assert len([request for request in maximo.requests if "/script/" in request.path]) == 1

@@ -34,6 +34,7 @@ async def keep_synced(runtime: "Runtime") -> None:
     settings = runtime.load(SyncSettings)
     if not settings.blocking and (settings.on_startup or settings.force):
         await _sync_in_background(runtime, _since_at_start(settings))
+        await cast("Maximo", runtime.connector("maximo")).finder.warm_up()
     while settings.weekly:
         due = next(CronSim(settings.cron, datetime.now().astimezone())).timestamp()
         while (left := due - time.time()) > 0:  # noqa: ASYNC110

@@ -196,7 +196,7 @@ class _Run:
             self._count("relationships", (len(facts["relationships"]) for facts in found.values()))
 
         # One object goes first, to learn which source answers and whether it answers with everything at once.
-        await self._each(Stage.OBJECTS, [[min(wanted, key=lexicon().object_rank)]] if wanted else [], load)
+        await self._surviving(load(sorted(wanted, key=lexicon().object_rank)[:1]))
         names = sorted(wanted)
         batches = [names[start : start + _OBJECTS_AT_ONCE] for start in range(0, len(names), _OBJECTS_AT_ONCE)]
         await self._each(Stage.OBJECTS, batches, load)

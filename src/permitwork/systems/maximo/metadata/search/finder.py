@@ -55,7 +55,7 @@ class Finder:
         began = time.time()
         progress = await Progress.read(self._services.cache)
         await self._library.catch_up()
-        listed = [] if progress.completed_at else await self._listed()
+        listed = await self._listed()
         if wanted := _likeliest(phrase, listed, {*progress.refused, *self._refused}, self._catalogue.structures):
             await self._fetch(wanted, _FIRST_WAIT_SECONDS, since=began)
         cosines, without_embeddings = await self._cosines(phrase)
@@ -64,6 +64,10 @@ class Finder:
             await self._fetch(stale, _RECHECK_WAIT_SECONDS, since=began)
             hits, _ = await self._ranked(phrase, cosines)
         return Found(hits, self._partial(progress, listed), without_embeddings)
+
+    async def warm_up(self) -> None:
+        """Builds the index now, which takes seconds for a large Maximo, so that the first search need not."""
+        await self._library.catch_up()
 
     async def usual_structure(self, object_name: str) -> Outline | None:
         await self._library.catch_up()
@@ -150,7 +154,7 @@ class Finder:
     def _partial(self, progress: Progress, listed: list[Structure]) -> str | None:
         known = self._catalogue.structures
         missing = {structure.name for structure in listed} - known - {*progress.refused, *self._refused}
-        if progress.completed_at or (listed and not missing):
+        if not missing and (listed or progress.completed_at):
             return None
         remedy = "the sync is running" if progress.state == "running" else "`permitwork sync` reads the rest"
         return f"{len(known)} of {len(known) + len(missing) if listed else 'the'} structures searched; {remedy}"

@@ -1,7 +1,6 @@
 """Maximo's vocabulary, read from the files in `data`."""
 
 import re
-from collections import ChainMap
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -44,7 +43,7 @@ class Lexicon:
 
     def spelt_out(self, name: str, title: str = "") -> str:
         """`actlabcost` gives `actual labor cost`. The title may hold words of the name that are new to us."""
-        known = ChainMap(self._parts, {word: word for word in words_of(title) if len(word) > 2})
+        known = {word: word for word in words_of(title) if len(word) > 2} | self._parts
         spelt = []
         for word in words_of(name):
             parts = split_joined(word, known)
