@@ -8,10 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 
 from permitwork.core.errors import Failure, list_problems
 
+_NAME = r"\w([\w :/&()-]*[\w)])?"  # As free as OPSS-Iss:Due Date.
+
 Upper = Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, min_length=1)]
 Lower = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
-FieldName = Annotated[str, StringConstraints(to_lower=True, pattern=r"^\w+(\.\w+)*$")]
-HiddenName = Annotated[str, StringConstraints(to_lower=True, pattern=r"^(\w+\.)?\w+$")]
+FieldName = Annotated[str, StringConstraints(to_lower=True, pattern=rf"^{_NAME}(\.{_NAME})*$")]
+HiddenName = Annotated[str, StringConstraints(to_lower=True, pattern=rf"^({_NAME}\.)?{_NAME}$")]
 Write = Literal["create", "update", "delete", "action"]
 
 
@@ -99,7 +101,7 @@ def forbidden(what: str, allowed: frozenset[str] | None = None) -> Failure:
 
 
 def _lists(names: frozenset[str], object_name: str, field: str) -> bool:
-    return field in names or f"{object_name.lower()}.{field}" in names
+    return field.lower() in names or f"{object_name}.{field}".lower() in names
 
 
 def load_policy(path: Path | None) -> Policy:

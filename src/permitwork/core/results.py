@@ -4,13 +4,29 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from permitwork.core.records.values import Value
 
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+_MARKDOWN_MARK = re.compile(r"[\\|`*<>\[\]~&]|(?<![^\W_])_|_(?![^\W_])")
+
+Format = Literal["lean", "json", "markdown"]
+_asked_format: ContextVar[Format] = ContextVar("asked_format", default="lean")
+
+
+@contextmanager
+def results_as(form: Format) -> Iterator[None]:
+    """Results made within this take that form from the start, so that they are cut to fit in it."""
+    token = _asked_format.set(form)
+    try:
+        yield
+    finally:
+        _asked_format.reset(token)
 
 
 @dataclass(slots=True)
@@ -37,11 +53,13 @@ class Result:
     lean: bool = True
     rows: list[dict[str, Any]] | None = None  # The JSON form of the tables, where that nests.
     files: list[File] = field(default_factory=list)
+    form: Format = field(default_factory=_asked_format.get)
 
     def as_text(self) -> str:
-        if not self.lean:
+        if not self.lean or self.form == "json":
             return compact_json(self.as_object())
-        return "\n\n".join([compact_json(self.facts), *(_as_csv(table) for table in self.tables if table.rows)])
+        laid_out = _as_markdown if self.form == "markdown" else _as_csv
+        return "\n\n".join([compact_json(self.facts), *(laid_out(table) for table in self.tables if table.rows)])
 
     def as_object(self) -> dict[str, Any]:
         if self.rows is not None:
@@ -91,6 +109,14 @@ def _as_csv(table: Table) -> str:
     writer.writerow(map(_cell, table.columns))
     writer.writerows(map(_cell, row) for row in table.rows)
     return output.getvalue()[:-1]
+
+
+def _as_markdown(table: Table) -> str:
+    def line(row: Sequence[Value]) -> str:
+        texts = (_MARKDOWN_MARK.sub(r"\\\g<0>", "" if value is None else str(_cell(value))) for value in row)
+        return f"| {' | '.join(texts)} |"
+
+    return "\n".join([line(table.columns), "|---" * len(table.columns) + "|", *map(line, table.rows)])
 
 
 def _cell(value: Value) -> Value:

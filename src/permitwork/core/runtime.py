@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, cast, get_args
 
 from pydantic import ValidationError
 
@@ -23,7 +23,7 @@ from permitwork.core.features import CORE_BACKGROUND, CORE_SETTINGS, CORE_TOOLS
 from permitwork.core.metadata import fetched_since
 from permitwork.core.plans.worker import Worker
 from permitwork.core.policy import Policy, load_policy
-from permitwork.core.results import Result
+from permitwork.core.results import Format, Result, results_as
 from permitwork.core.settings import Settings, SettingsGroup, Sources
 from permitwork.core.system import Connector, System
 from permitwork.core.tools.definition import Tool
@@ -130,6 +130,16 @@ class Runtime:
         return tool
 
     async def _call(self, call: Call, tool: Tool, arguments: Mapping[str, Any]) -> Result:
+        """Every tool takes `response_format`. Only those that declare it pay for it in their definition."""
+        form = arguments.get("response_format") or "lean"
+        if form not in get_args(Format):
+            raise Failure("bad_arguments", "response_format is not known", f"use {', '.join(get_args(Format))}")
+        if "response_format" not in tool.arguments.model_fields:
+            arguments = {name: value for name, value in arguments.items() if name != "response_format"}
+        with results_as(cast("Format", form)):
+            return await self._handle(call, tool, arguments)
+
+    async def _handle(self, call: Call, tool: Tool, arguments: Mapping[str, Any]) -> Result:
         try:
             args = tool.arguments.model_validate(arguments)
         except ValidationError as error:

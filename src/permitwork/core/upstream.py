@@ -45,19 +45,22 @@ class Upstream:
         prefix: str,
         ca_file: Path | None,
         pool: UpstreamPool | None = None,
+        url_setting: str = "URL",
     ) -> None:
         """`prefix` begins the names of the system's settings, which errors point to."""
         self._base_url = base_url
         self._headers = headers
         self._settings = settings
         self._prefix = prefix
+        self._url_setting = url_setting
         self._ca_file = ca_file
         self._pool = pool or UpstreamPool(settings)
 
-    async def read(self, path: str, params: Mapping[str, str]) -> httpx2.Response:
+    async def read(self, path: str, params: Mapping[str, str], method: str = "GET", **request: Any) -> httpx2.Response:
+        """Some systems take a query by POST."""
         for delay in _RETRY_DELAYS:
             try:
-                response = await self._send(self._reads, "GET", path, params=params)
+                response = await self._send(self._reads, method, path, params=params, **request)
             except (Unreachable, NoAnswer) as error:
                 if error.code in ("timeout", "untrusted_certificate"):
                     raise
@@ -66,7 +69,7 @@ class Upstream:
                 if response.status_code not in _RETRIED_STATUSES or delay > _LONGEST_PAUSE:
                     return response
             await asyncio.sleep(delay)
-        return await self._send(self._reads, "GET", path, params=params)
+        return await self._send(self._reads, method, path, params=params, **request)
 
     async def write(self, method: str, path: str, **request: Any) -> httpx2.Response:
         return await self._send(self._writes, method, path, **request)
@@ -159,7 +162,7 @@ class Upstream:
             remedy = f"add its authority to the system's trust store, or name that in {self._prefix}_CA_FILE"
             return Unreachable("untrusted_certificate", f"{self._base_url} is not trusted ({error})", remedy)
         problem = f"cannot connect to {self._base_url} ({error or type(error).__name__})"
-        return Unreachable("unreachable", problem, f"check {self._prefix}_URL and the network")
+        return Unreachable("unreachable", problem, f"check {self._prefix}_{self._url_setting} and the network")
 
 
 async def _read_at_most(streamed: httpx2.Response, limit: int) -> httpx2.Response:

@@ -30,7 +30,7 @@ def _touches(rule: SecondPersonRule, root: Shape, step: Step) -> bool:
     if rule.sites is not None and not any(site is None or str(site).upper() in rule.sites for site in sites):
         return False
     for path, change in step.walk():
-        names = {".".join((*path, name)) for name in change.fields}
+        names = {".".join((*path, name)).lower() for name in change.fields}
         by_field = rule.fields is None or change.op == "delete" or not rule.fields.isdisjoint(names)
         operations = operations_of(root.descend(path)[1], change)
         if by_field and (rule.operations is None or not rule.operations.isdisjoint(operations)):
@@ -58,7 +58,7 @@ def _covers(rule: ApprovalRule, root: Shape, step: Step) -> bool:
         only_leads_to_children = change.op == "update" and not change.fields
         if not only_leads_to_children and not rule.operations.issuperset(operations_of(root.descend(path)[1], change)):
             return False
-        names = {".".join((*path, name)) for name in change.fields}
+        names = {".".join((*path, name)).lower() for name in change.fields}
         if not rule.fields.issuperset({".".join(path) or step.subject.lower()} if change.op == "delete" else names):
             return False
     return True

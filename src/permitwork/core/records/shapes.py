@@ -26,6 +26,10 @@ class Field:
     names_site: bool = False
     affects: tuple[str, ...] = ()  # Fields that the system's own rules change along with this one.
 
+    def as_meant(self, given: object) -> object:
+        """What an agent gave, in the spelling that records hold. A system whose choices have labels overrides it."""
+        return given
+
 
 @dataclass(slots=True)
 class Shape:

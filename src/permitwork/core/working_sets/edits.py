@@ -51,7 +51,7 @@ async def read_edit(connector: Connector, subject: str, fields: Mapping[str, Any
             edit.children.setdefault(child, []).extend(rows)
         else:
             known = shape.field_named(name)
-            edit.values[known.name] = await _value(connector, known, value)
+            edit.values[known.name] = await _value(connector, known, known.as_meant(value))
     if edit.action == "delete":
         edit.lost = tuple(shape.children)
     return edit
