@@ -15,7 +15,12 @@ CAPTURES = Path(__file__).parents[2] / "shared" / "captures"
 
 
 def pytest_addoption(parser):
-    parser.addoption("--postgresql", action="store_true", help="use PostgreSQL as the store, in place of SQLite")
+    parser.addoption("--postgresql", action="store_true", help="run the tests that use a store, on PostgreSQL")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--postgresql"):
+        items[:] = [item for item in items if "store_settings" in item.fixturenames]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,0 +1,1 @@
+"""Measurements. Each module runs with `uv run python -m benchmarks.NAME`; docs/performance.md has the figures."""
