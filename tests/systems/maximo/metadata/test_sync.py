@@ -154,12 +154,12 @@ async def test_a_bad_schedule_stops_the_start(connect):
 async def test_the_first_version_of_the_script_is_asked_once(few, maximo):
     """It ignores its parameters and answers with every object."""
     maximo.switches.forbidden_structures = {"MXOBJECTCFG", "MXAPIOBJECTCFG"}
-    entry = {"attributes": [], "relationships": [{"name": "SITE", "target": "SITE", "where": None}]}
+    entry = {"description": "From the script", "attributes": [], "relationships": []}
     objects = {row["objectname"]: entry for row in maximo.sql("select objectname from maxobjectcfg")} | {
         "DOCLINKS": entry
     }
     body = json.dumps({"object_structures": {}, "objects": objects}).encode()
     maximo.inject(Fault("status", lambda request: "/script/" in request.path, None, status=200, body=body))
     assert (await sync(connector(few))).source == "MAXMCPMETADATA"
-    assert (await metadata(few, "object/ASSET/relationships")).column("relation") == ["SITE"]
+    assert (await metadata(few, "object/ASSET"))["description"] == "From the script"
     assert len([request for request in maximo.requests if "/script/" in request.path]) == 1
