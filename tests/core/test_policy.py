@@ -25,6 +25,7 @@ max_records = 2
         ('operations = ["write"]', "operations.0"),
         ('systems = ["maxmo"]', "did you mean maximo"),
         (RULE.replace("max_records = 2", ""), "approve.0.max_records is required"),
+        (f'{BEDFORD_ONLY}\nhidden_fields = ["siteid"]', "cannot hold siteid"),
         ("sites = [", "cannot be read"),
     ],
 )

@@ -2,9 +2,9 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from permitwork.core.errors import Failure, list_problems
 
@@ -58,11 +58,15 @@ class Policy(_Table):
     read_only_fields: frozenset[HiddenName] = frozenset()
     max_records: Annotated[int, Field(gt=0, strict=True)] | None = None
     scripts: frozenset[Upper] = frozenset()  # Only these can be called.
-    reports: frozenset[Lower] | None = (
-        None  # A report cannot be held to the limits above, so with any it must be named.
-    )
+    reports: frozenset[Lower] | None = None  # The limits above cannot bind a report, so with any it must be named.
     approve: tuple[ApprovalRule, ...] = ()
     second_person: tuple[SecondPersonRule, ...] = ()
+
+    @model_validator(mode="after")
+    def _sites_stay_visible(self) -> Self:
+        if self.sites and any(name.rpartition(".")[2] == "siteid" for name in self.hidden_fields):
+            raise ValueError("hidden_fields cannot hold siteid, which the limit on sites rests on")
+        return self
 
     def hides(self, object_name: str, field: str) -> bool:
         return _lists(self.hidden_fields, object_name, field)

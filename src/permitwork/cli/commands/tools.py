@@ -1,10 +1,9 @@
 import json
-from typing import Any
 
 import click
 
 from permitwork.cli.options import Invocation, with_settings
-from permitwork.core.tools.listing import listing_of
+from permitwork.core.tools.listing import listing_of, signature
 
 
 @click.command("tools")
@@ -19,17 +18,8 @@ def command(invocation: Invocation, as_json: bool) -> None:
         return
     for listing in listings:
         parameters = listing["inputSchema"].get("properties", {})
-        click.echo(f"{click.style(listing['name'], bold=True)}({_signature(listing['inputSchema'])})")
+        click.echo(f"{click.style(listing['name'], bold=True)}({signature(listing['inputSchema'])})")
         click.echo(f"    {listing['description']}")
         for name, schema in parameters.items():
             if "description" in schema:
                 click.echo(f"    {name}: {schema['description']}")
-
-
-def _signature(schema: dict[str, Any]) -> str:
-    def parameter(name: str, inner: dict[str, Any]) -> str:
-        item = inner.get("items", {})
-        shape = {"object": "{}", "array": f"[{{{_signature(item)}}}]" if "properties" in item else "[]"}
-        return name + ("" if name in schema.get("required", ()) else "?") + shape.get(inner["type"], "")
-
-    return ", ".join(parameter(name, inner) for name, inner in schema.get("properties", {}).items())

@@ -21,3 +21,12 @@ def listing_of(tool: Tool, settings: Settings) -> dict[str, Any]:
     if tool.output:
         return listing | {"outputSchema": tool.output.model_json_schema(mode="serialization")}
     return listing | ({"outputSchema": _OUTPUT_SCHEMA} if settings.structured_output else {})
+
+
+def signature(schema: dict[str, Any]) -> str:
+    def parameter(name: str, inner: dict[str, Any]) -> str:
+        item = inner.get("items", {})
+        shape = {"object": "{}", "array": f"[{{{signature(item)}}}]" if "properties" in item else "[]"}
+        return name + ("" if name in schema.get("required", ()) else "?") + shape.get(inner["type"], "")
+
+    return ", ".join(parameter(name, inner) for name, inner in schema.get("properties", {}).items())
