@@ -21,17 +21,15 @@ ONE_PIXEL_PNG = bytes.fromhex(
 def add_activity(builder: Builder) -> None:
     builder.flush()
     for process, table, app, condition, count in IN_WORKFLOW:
-        waiting = (
-            f"select rowid as id from {table} where status = 'WAPPR' and {condition} order by 1 desc limit {count}"
-        )
+        waiting = f"select rowid id from {table} where status = 'WAPPR' and {condition} order by 1 desc limit {count}"
         for number, row in enumerate(fetch_rows(builder.connection, waiting)):
             _add_assignment(builder, {"processname": process, "ownertable": table, "ownerid": row["id"]}, app, number)
     procedure = text_pdf(["Pump service procedure", "Torque the coupling bolts to 45 Nm."])
     _attach(builder, "WORKORDER", "procedure.pdf", procedure)
     _attach(builder, "WORKORDER", "handover.txt", b"Night shift: the outboard bearing ran at 82 C.\n")
     _attach(builder, "ASSET", "nameplate.png", ONE_PIXEL_PNG)
-    for number in ("1001", "1002", "1003"):
-        usage = {"invusenum": number, "siteid": "BEDFORD"}
+    for usage_number in ("1001", "1002", "1003"):
+        usage = {"invusenum": usage_number, "siteid": "BEDFORD"}
         builder.add("INVUSE", **usage, description="Parts for pump repair", fromstoreloc=STOREROOM)
         builder.add("INVUSELINE", **usage, invuselinenum=1, itemnum="5001", quantity=2, unitcost=24.5, linecost=49)
 

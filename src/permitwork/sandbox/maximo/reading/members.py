@@ -22,6 +22,12 @@ def selected_attributes(business_object: BusinessObject, selection: Selection) -
     return attributes | named if selection.everything else named
 
 
+def _parent_key(parent: Record, relation: str) -> set[str]:
+    """The parts of the parent's key that a child repeats, and that its row leaves out."""
+    equalities = parent.relation(relation).equalities
+    return {name for name in parent.object.key if equalities.get(name) == f":{name}"}
+
+
 class Renderer:
     def __init__(self, call: Call) -> None:
         self.call = call
@@ -35,6 +41,9 @@ class Renderer:
     def record(self, record: Record, selection: Selection, *, saved: bool = True) -> Json:
         """A record of a structure, with its links and children."""
         member = self.plain(record.object, record.row, selection)
+        if record.parent and selection.everything:
+            for name in _parent_key(record.parent, record.node.relation) - selection.fields.keys():
+                member.pop(self.prefix + name, None)
         if "allowedstates" in selection.fields and "status" in record.row:
             member["allowedstates"] = allowed_states(record)
         if "allowedactions" in selection.fields:
