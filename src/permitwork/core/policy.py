@@ -59,6 +59,7 @@ class Policy(_Table):
     max_records: Annotated[int, Field(gt=0, strict=True)] | None = None
     scripts: frozenset[Upper] = frozenset()  # Only these can be called.
     reports: frozenset[Lower] | None = None  # The limits above cannot bind a report, so with any it must be named.
+    built_in_rules: bool = True  # The embedded CMMS approves its own single-record writes.
     approve: tuple[ApprovalRule, ...] = ()
     second_person: tuple[SecondPersonRule, ...] = ()
 

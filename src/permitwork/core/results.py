@@ -53,6 +53,7 @@ class Result:
     lean: bool = True
     rows: list[dict[str, Any]] | None = None  # The JSON form of the tables, where that nests.
     files: list[File] = field(default_factory=list)
+    structured: dict[str, Any] | None = None  # In the shape that the tool's `output` promises.
     form: Format = field(default_factory=_asked_format.get)
 
     def as_text(self) -> str:

@@ -79,7 +79,9 @@ class Settings(SettingsGroup):
         Flag("--toolsets"),
     ] = ()
     read_only: Annotated[
-        bool, setting("MCP_READ_ONLY", "Tools that write are neither listed nor callable"), Flag("--read-only")
+        bool,
+        setting("MCP_READ_ONLY", "Tools that write are neither listed nor callable", "CMMS_READ_ONLY"),
+        Flag("--read-only"),
     ] = False
     structured_output: Annotated[
         bool, setting("MCP_STRUCTURED_OUTPUT", "Send results as structured content too, with output schemas")

@@ -150,6 +150,14 @@ class Connector(ABC):
     async def send(self, batch: Sequence[Dispatch]) -> list[Reply]:
         """One attempt, with one reply for each step."""
 
+    async def recall(self, tokens: Collection[str]) -> dict[str, Reply]:
+        """For steps whose reply was lost: the replies, by `Dispatch.token`, where the system can tell for certain."""
+        return {}
+
+    def built_in_rule(self, review: "Review") -> str | None:
+        """The name of the system's own rule that approves this plan. Policy can withdraw or override it."""
+        return None
+
     async def survey(self, step: Step, current: Record | None) -> Any:
         """Just before an action is sent: JSON that `confirm` will need. May raise Stale."""
         return None
@@ -182,6 +190,7 @@ class System:
     background: Sequence[Callable[["Runtime"], Awaitable[None]]] = ()  # Run while the process serves.
     status: Callable[["Runtime"], Awaitable[Json]] | None = None  # Facts for mcp_server_status.
     checks: Callable[["Runtime"], AsyncIterator[Finding]] | None = None  # For `permitwork doctor`: reads only.
+    instructions: str = ""  # For the host, if the system is not worked through working sets.
     is_fallback: bool = False  # Served when no system is configured.
 
 

@@ -46,7 +46,7 @@ def build_server(
     server: Server[Any] = Server(
         _NAME,
         version=version(_NAME),
-        instructions=_INSTRUCTIONS,
+        instructions=" ".join(dict.fromkeys(one.instructions or _INSTRUCTIONS for one in runtime.systems.values())),
         get_tool_input_schema=handlers.input_schema,
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
@@ -114,7 +114,9 @@ class _Handlers:
             return types.CallToolResult(content=[types.TextContent(text=str(failure))], is_error=True)
         content = [types.TextContent(text=result.as_text()), *map(_file_content, result.files)]
         answer = types.CallToolResult(content=content, is_error=result.is_error)
-        if self._runtime.settings.structured_output or self._runtime.tools[params.name].output:
+        if self._runtime.tools[params.name].output and (result.structured or not result.is_error):
+            answer.structured_content = result.structured or result.as_object()
+        elif self._runtime.settings.structured_output and not self._runtime.tools[params.name].output:
             answer.structured_content = result.as_object()
         return answer
 

@@ -1,15 +1,15 @@
 """Copies one store into another that is empty."""
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, MetaData, delete, func, insert, select
 
 from permitwork.store.errors import StoreError
-from permitwork.store.tables import audit_head, cached_metadata, metadata, workers
+from permitwork.store.tables import audit_head, cached_metadata, workers
 
 _ROWS_AT_ONCE = 2000
 _REPLACED = (audit_head, cached_metadata, workers)  # A store holds these before anyone has worked in it.
 
 
-def copy_rows(source: Connection, target: Connection) -> dict[str, int]:
+def copy_rows(metadata: MetaData, source: Connection, target: Connection) -> dict[str, int]:
     """The number of rows in each table."""
     for table in metadata.sorted_tables:
         if table in _REPLACED:

@@ -2,13 +2,14 @@
 
 import asyncio
 import sqlite3
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import ClassVar, Generic, Self, TypeVar
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, MetaData
 from sqlalchemy.exc import DBAPIError
 
 from permitwork.store.audit import Audit
@@ -20,11 +21,13 @@ from permitwork.store.context import Contexts
 from permitwork.store.copying import copy_rows
 from permitwork.store.engines import postgresql_engines, sqlite_engines
 from permitwork.store.errors import StoreError
-from permitwork.store.migrations import bring_up_to_date
+from permitwork.store.migrations import Migrations, bring_up_to_date
 from permitwork.store.plans import Plans, Workers
+from permitwork.store.tables import metadata
 from permitwork.store.working_sets import WorkingSets
 
 T = TypeVar("T")
+Tx = TypeVar("Tx")
 
 _READERS = 4
 
@@ -44,8 +47,11 @@ class Transaction:
         self.census = Census(connection)
 
 
-class Store:
+class Database(ABC, Generic[Tx]):
     """Each method runs `work` as one transaction in a worker thread."""
+
+    tables: ClassVar[MetaData]
+    migrations: ClassVar[Migrations]
 
     def __init__(self, location: Path | str) -> None:
         """A SQLite file, or the address of a PostgreSQL database."""
@@ -53,7 +59,7 @@ class Store:
         with self._as_store_error():
             self._engines = sqlite_engines(location) if isinstance(location, Path) else postgresql_engines(location)
             self._place = self._engines.place
-            bring_up_to_date(self._engines.reads, self._engines.writes)
+            bring_up_to_date(self._engines.reads, self._engines.writes, self.migrations)
         # Writes take turns anyway. Queued on one thread, they cannot occupy those that reads need.
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(_READERS, "store-reader")
@@ -62,33 +68,36 @@ class Store:
     def place(self) -> str:
         return self._place
 
-    async def read(self, work: Callable[[Transaction], T]) -> T:
+    async def read(self, work: Callable[[Tx], T]) -> T:
         return await self._in_thread(self._readers, self._engines.reads, work)
 
-    async def write(self, work: Callable[[Transaction], T]) -> T:
+    async def write(self, work: Callable[[Tx], T]) -> T:
         """Alone among all writes, and on disk when it returns."""
         return await self._in_thread(self._writer, self._engines.writes, work)
 
-    async def note(self, work: Callable[[Transaction], T]) -> T:
+    async def note(self, work: Callable[[Tx], T]) -> T:
         """A write that decides nothing, of what can be read again from its source. A power cut may lose it."""
         threads = self._writer if self._engines.is_sqlite else self._readers
         return await self._in_thread(threads, self._engines.scratch, work)
 
-    def copy_into(self, target: "Store") -> dict[str, int]:
+    def copy_into(self, target: Self) -> dict[str, int]:
         with self._as_store_error(), self._engines.reads.begin() as source, target._engines.writes.begin() as copy:
-            return copy_rows(source, copy)
+            return copy_rows(self.tables, source, copy)
 
     def close(self) -> None:
         self._writer.shutdown()
         self._readers.shutdown()
         self._engines.dispose()
 
-    async def _in_thread(self, threads: ThreadPoolExecutor, engine: Engine, work: Callable[[Transaction], T]) -> T:
+    async def _in_thread(self, threads: ThreadPoolExecutor, engine: Engine, work: Callable[[Tx], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(threads, self._run, engine, work)
 
-    def _run(self, engine: Engine, work: Callable[[Transaction], T]) -> T:
+    def _run(self, engine: Engine, work: Callable[[Tx], T]) -> T:
         with self._as_store_error(), engine.begin() as connection:
-            return work(Transaction(connection))
+            return self._perform(connection, work)
+
+    @abstractmethod
+    def _perform(self, connection: Connection, work: Callable[[Tx], T]) -> T: ...
 
     @contextmanager
     def _as_store_error(self) -> Iterator[None]:
@@ -97,3 +106,11 @@ class Store:
         except (OSError, DBAPIError, sqlite3.Error) as error:
             cause = str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
             raise StoreError(f"the store at {self._place} cannot be used ({cause})") from error
+
+
+class Store(Database[Transaction]):
+    tables = metadata
+    migrations = Migrations()
+
+    def _perform(self, connection: Connection, work: Callable[[Transaction], T]) -> T:
+        return work(Transaction(connection))

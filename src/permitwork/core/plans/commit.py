@@ -105,7 +105,7 @@ async def _freeze(call: Call, connector: Connector, ws_id: str, staged: list[Jso
     policy, system = connector.policy, connector.connection.system
     name_approvers(policy, system, review, call.caller, call.grants)
     needs_person = bool(review.findings.second_person) or any(step.needs_person for step in review.steps)
-    rule = None if needs_person else covering_rule(policy, system, review)
+    rule = None if needs_person else covering_rule(connector, review)
 
     def freeze(tx: "Transaction") -> Plan | None:
         working_set = owned(tx, call, ws_id)
@@ -113,7 +113,7 @@ async def _freeze(call: Call, connector: Connector, ws_id: str, staged: list[Jso
             return None
         plan = lifecycle.request(tx, working_set, connector, review)
         if rule:
-            return lifecycle.decide(tx, plan.id, plan.digest, Decision(True), by=f"rule {rule.name}", how="policy")[0]
+            return lifecycle.decide(tx, plan.id, plan.digest, Decision(True), by=f"rule {rule}", how="policy")[0]
         if call.approval == "client" and not needs_person:
             return lifecycle.decide(
                 tx, plan.id, plan.digest, Decision(True), by=f"the host of {call.caller}", how="client"

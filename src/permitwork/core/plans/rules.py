@@ -6,6 +6,7 @@ from permitwork.core.plans.review import Review
 from permitwork.core.plans.steps import Step
 from permitwork.core.policy import ApprovalRule, Policy, SecondPersonRule
 from permitwork.core.records.shapes import Shape
+from permitwork.core.system import Connector
 
 
 def name_approvers(policy: Policy, system: str, review: Review, caller: str, grants: Grants) -> None:
@@ -38,13 +39,14 @@ def _touches(rule: SecondPersonRule, root: Shape, step: Step) -> bool:
     return False
 
 
-def covering_rule(policy: Policy, system: str, review: Review) -> ApprovalRule | None:
-    """One rule must cover the whole plan."""
+def covering_rule(connector: Connector, review: Review) -> str | None:
+    """The name of a rule that covers the whole plan."""
+    policy, system = connector.policy, connector.connection.system
     for rule in policy.approve:
         within_bounds = rule.system == system and review.findings.records <= rule.max_records
         if within_bounds and all(_covers(rule, review.shapes[step.subject], step) for step in review.steps):
-            return rule
-    return None
+            return rule.name
+    return connector.built_in_rule(review) if policy.built_in_rules else None
 
 
 def _covers(rule: ApprovalRule, root: Shape, step: Step) -> bool:

@@ -179,6 +179,7 @@ class Runner:
     async def _read_back(self, sent: list[Outcome]) -> None:
         """If the system cannot be read, this raises and the plan is resumed later, until its approval is well past."""
         try:
+            await self._recall([outcome for outcome in sent if outcome.journal.reply is None])
             await read_back(self._connector, sent, self._created)
         except Failure as failure:
             if time.time() < self._plan.expires_at:
@@ -187,6 +188,11 @@ class Runner:
                 accepted = outcome.journal.reply and outcome.journal.reply.verdict is Verdict.ACCEPTED
                 outcome.conclude(StepState.ACCEPTED if accepted else StepState.UNKNOWN, f"not read back: {failure}")
         await self._journal(sent)
+
+    async def _recall(self, unanswered: list[Outcome]) -> None:
+        by_token = {self._token(outcome): outcome for outcome in unanswered}
+        for token, reply in (await self._connector.recall(by_token) if by_token else {}).items():
+            by_token[token].journal.reply = reply
 
     async def _journal(self, outcomes: Sequence[Outcome]) -> None:
         """Only the lease holder can write to the journal, and nothing is sent that is not in it."""

@@ -68,6 +68,11 @@ def input_schema(arguments: type[Arguments]) -> dict[str, Any]:
     return _plain(schema, schema.pop("$defs", {}))
 
 
+def output_schema(output: type[BaseModel]) -> dict[str, Any]:
+    schema = output.model_json_schema(mode="serialization")
+    return _plain(schema, schema.pop("$defs", {}))
+
+
 def as_strings(schema: dict[str, Any]) -> dict[str, Any]:
     """For hosts that take only flat text parameters. Reading them back needs nothing more than the usual leniency."""
     properties = {}
@@ -100,6 +105,9 @@ _KEPT = ("type", "description", "enum", "default", "required")
 
 def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     """Inlines references and drops what would cost tokens without helping a model."""
+    if "anyOf" in schema:  # Only in output, for a value that may be null.
+        inner = _plain(schema["anyOf"][0], definitions)
+        return inner | {"type": [inner["type"], "null"]} | given(enum="enum" in inner and [*inner["enum"], None])
     if "$ref" in schema:
         schema = definitions[schema["$ref"].rpartition("/")[2]] | schema
     plain = {key: schema[key] for key in _KEPT if schema.get(key)}

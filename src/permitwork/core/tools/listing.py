@@ -3,7 +3,7 @@
 from typing import Any
 
 from permitwork.core.settings import Settings
-from permitwork.core.tools.arguments import as_strings, input_schema
+from permitwork.core.tools.arguments import as_strings, input_schema, output_schema
 from permitwork.core.tools.definition import Effect, Tool
 
 _OUTPUT_SCHEMA = {"type": "object", "description": "The facts of the result's first line, with its tables as lists"}
@@ -19,7 +19,7 @@ def listing_of(tool: Tool, settings: Settings) -> dict[str, Any]:
         "annotations": hints | dict(tool.hints),
     }
     if tool.output:
-        return listing | {"outputSchema": tool.output.model_json_schema(mode="serialization")}
+        return listing | {"outputSchema": output_schema(tool.output)}
     return listing | ({"outputSchema": _OUTPUT_SCHEMA} if settings.structured_output else {})
 
 
