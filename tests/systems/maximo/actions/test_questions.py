@@ -110,3 +110,13 @@ async def test_a_signed_field_is_written_once_signed(maximo, agent):
     assert not maximo.sql("select 1 from asset where serialnum = 'SIGNED'")
     assert (await sign(agent, paused["planId"], maximo.password))["applied"] == 2
     assert len(maximo.sql("select 1 from asset where serialnum = 'SIGNED'")) == 2
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+@pytest.mark.parametrize(("choice", "state", "status"), [("yes", "applied", "COMPLETE"), ("no", "failed", "ENTERED")])
+async def test_a_prompt_that_can_cancel_gives_the_true_status(maximo, connect, mode, choice, state, status):
+    agent = await connect(answering(choice), mode=mode)
+    done = await agent.attempt("maximo_change_status", osName="MXAPIINVUSE", restId="1", newStatus="COMPLETE")
+    assert (done["state"], maximo.sql("select status from invuse where invuseid = 1")) == (state, [{"status": status}])
+    assert ["default bin" in question for question in agent.approver.questions] == [False, True]
+    assert ("ENTERED" in done.text) == (choice == "no")

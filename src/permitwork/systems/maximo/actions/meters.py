@@ -26,11 +26,6 @@ from permitwork.systems.maximo.writes import sender
 _METERS_OF = {"ASSET": "assetmeter", "LOCATIONS": "locationmeter"}
 _METER_FIELDS = ("metername", "active", "lastreading", "lastreadingdate")
 _OWNER_FIELDS = ("assetnum", "location", "siteid")
-# Continuous meters keep their readings in one table, gauges and characteristics in another.
-_HISTORIES = (
-    ("METERREADING", "readingdate", ("reading", "delta")),
-    ("MEASUREMENT", "measuredate", ("measurementvalue", "observation")),
-)
 
 
 class AddReading(Action):
@@ -106,7 +101,11 @@ class AddReading(Action):
             return False
         if same(Kind.DATETIME, last, sent["newreadingdate"]) and _is_reading(meter.get("lastreading"), sent):
             return True
-        found = [await self._is_in_history(sent, *history) for history in _HISTORIES]
+        continuous = "METERREADING" if "assetnum" in sent else "LOCMETERREADING"
+        found = [
+            await self._is_in_history(sent, continuous, "readingdate", ("reading", "delta")),
+            await self._is_in_history(sent, "MEASUREMENT", "measuredate", ("measurementvalue", "observation")),
+        ]
         return True if any(found) else None if None in found else False
 
     async def _is_in_history(self, sent: dict[str, Any], table: str, date: str, values: tuple[str, ...]) -> bool | None:

@@ -31,7 +31,7 @@ def has_stalled(journal: Journal) -> bool:
 class RespondToAssignment(Action):
     """The step is about the owning record, so that policy and the stale check apply to that."""
 
-    name = "workflow response"
+    name = "workflow"
     order = 50
     irreversible = "a workflow response cannot be taken back"
 
