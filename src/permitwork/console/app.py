@@ -15,10 +15,11 @@ from permitwork.console.pages.audit import AUDIT
 from permitwork.console.pages.deciding import DECIDING
 from permitwork.console.pages.inbox import INBOX
 from permitwork.console.pages.plan import PLAN
+from permitwork.console.pages.upload import UPLOAD
 from permitwork.console.rendering import render
 from permitwork.console.visit import Console, Visit, page
 
-SECTIONS = (INBOX, PLAN, DECIDING, AUDIT)
+SECTIONS = (INBOX, PLAN, DECIDING, UPLOAD, AUDIT)
 
 
 def build_app(console: Console, origins: Collection[str]) -> Starlette:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlencode
 
+from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
@@ -61,6 +62,7 @@ class Visit:
     console: Console
     viewer: Viewer
     form: dict[str, str] = field(default_factory=dict, repr=False)
+    files: dict[str, UploadFile] = field(default_factory=dict)
 
     @property
     def desk(self) -> Desk:
@@ -85,7 +87,9 @@ class Visit:
         return RedirectResponse(root_of(self.request) + path, 303)
 
 
-def page(path: str, method: str = "GET") -> Callable[[Callable[[Visit], Awaitable[Response]]], Route]:
+def page(
+    path: str, method: str = "GET", most_file_bytes: int = 0
+) -> Callable[[Callable[[Visit], Awaitable[Response]]], Route]:
     def route(handler: Callable[[Visit], Awaitable[Response]]) -> Route:
         async def endpoint(request: Request) -> Response:
             console: Console = request.app.state.console
@@ -97,11 +101,13 @@ def page(path: str, method: str = "GET") -> Callable[[Callable[[Visit], Awaitabl
                         return await console.access.ask_to_sign_in(request)
                     visit = Visit(request, console, viewer)
                     if method != "GET":
-                        visit.form = await _checked_form(request, viewer)
+                        await _take_form(visit, most_file_bytes)
                     return await handler(visit)
             except Failure as failure:
                 status, message = _STATUSES.get(failure.code, 400), str(failure).partition(": ")[2]
                 return render(request, "problem.html", status, visit=visit, message=message)
+            finally:
+                await request.close()
 
         return Route(path, endpoint, methods=[method], name=handler.__name__)
 
@@ -121,8 +127,16 @@ async def read_form(request: Request) -> dict[str, str]:
     return dict(parse_qsl((await read_body(request)).decode(errors="replace")))
 
 
-async def _checked_form(request: Request, viewer: Viewer) -> dict[str, str]:
-    form = await read_form(request)
-    if not hmac.compare_digest(form.get("form_token", "").encode(), viewer.form_token.encode()):
+async def _take_form(visit: Visit, most_file_bytes: int) -> None:
+    request = visit.request
+    if most_file_bytes:
+        length = request.headers.get("content-length", "")
+        if not length.isdecimal() or int(length[:20]) > most_file_bytes or "transfer-encoding" in request.headers:
+            raise Failure("too_large", f"the file is over {most_file_bytes // 1_000_000} MB", "send it in parts")
+        parts = await request.form(max_files=1, max_fields=10, max_part_size=_LARGEST_FORM)
+        visit.form = {name: part for name, part in parts.items() if isinstance(part, str)}
+        visit.files = {name: part for name, part in parts.items() if isinstance(part, UploadFile)}
+    else:
+        visit.form = await read_form(request)
+    if not hmac.compare_digest(visit.form.get("form_token", "").encode(), visit.viewer.form_token.encode()):
         raise Failure("forbidden", "this form does not belong to your sign-in", "open the page again")
-    return form

@@ -12,6 +12,8 @@ from permitwork.core.diagnostics.tools import DIAGNOSTIC_TOOLS
 from permitwork.core.files.settings import FileSettings
 from permitwork.core.search.settings import EmbeddingSettings
 from permitwork.core.settings import SettingsGroup
+from permitwork.core.sheets.settings import SheetSettings
+from permitwork.core.sheets.uploads import keep_forgetting_uploads
 from permitwork.core.tools.definition import Tool
 
 if TYPE_CHECKING:
@@ -20,9 +22,10 @@ if TYPE_CHECKING:
 CORE_TOOLS: tuple[Tool, ...] = (*CONTEXT_TOOLS, *DIAGNOSTIC_TOOLS)
 CORE_SETTINGS: tuple[type[SettingsGroup], ...] = (
     FileSettings,
+    SheetSettings,
     EmbeddingSettings,
     AuditSettings,
     ContextSettings,
     DiagnosticSettings,
 )
-CORE_BACKGROUND: tuple[Callable[["Runtime"], Awaitable[None]], ...] = (keep_archiving,)
+CORE_BACKGROUND: tuple[Callable[["Runtime"], Awaitable[None]], ...] = (keep_archiving, keep_forgetting_uploads)

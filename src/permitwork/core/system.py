@@ -24,6 +24,7 @@ from permitwork.store.rows import PERSONAL, Json, WorkingSet
 if TYPE_CHECKING:
     from permitwork.core.plans.review import Review
     from permitwork.core.runtime import Runtime
+    from permitwork.core.sheets.table import Sheets
 
 
 @dataclass(frozen=True)
@@ -191,6 +192,7 @@ class System:
     status: Callable[["Runtime"], Awaitable[Json]] | None = None  # Facts for mcp_server_status.
     checks: Callable[["Runtime"], AsyncIterator[Finding]] | None = None  # For `permitwork doctor`: reads only.
     instructions: str = ""  # For the host, if the system is not worked through working sets.
+    sheets: "Sheets | None" = None  # For `permitwork import` and `permitwork export`.
     is_fallback: bool = False  # Served when no system is configured.
 
 

@@ -54,15 +54,28 @@ class WorkingSets(Queries):
     def restart_reading(self, ws_id: str) -> None:
         self._db.execute(update(loaded_rows).where(loaded_rows.c.ws_id == ws_id).values(position=None))
 
-    def staged(self, ws_id: str) -> list[Json]:
+    def staged(self, ws_id: str, span: range | None = None) -> list[Json]:
         query = select(staged_steps.c.step).where(staged_steps.c.ws_id == ws_id).order_by(staged_steps.c.position)
+        if span is not None:
+            query = query.where(staged_steps.c.position.between(span.start, span.stop - 1))
         return list(self._db.scalars(query))
+
+    def has_lines(self, ws_id: str) -> bool:
+        """Whether a staged step may depend on another."""
+        step = staged_steps.c.step
+        in_line = (step["op"].as_string() == "action") | step["sequence"].as_string().is_not(None)
+        return bool(self._db.scalar(select(exists().where(staged_steps.c.ws_id == ws_id, in_line))))
 
     def count_staged(self, ws_id: str) -> int:
         return self._db.scalar(select(func.count()).where(staged_steps.c.ws_id == ws_id)) or 0
 
     def replace_staged(self, ws_id: str, steps: Sequence[Json]) -> None:
         self._db.execute(delete(staged_steps).where(staged_steps.c.ws_id == ws_id))
+        self.append_staged(ws_id, steps)
+
+    def append_staged(self, ws_id: str, steps: Sequence[Json]) -> None:
         if steps:
-            rows = [{"ws_id": ws_id, "position": position, "step": step} for position, step in enumerate(steps)]
+            last = self._db.scalar(select(func.max(staged_steps.c.position)).where(staged_steps.c.ws_id == ws_id))
+            numbered = enumerate(steps, 0 if last is None else last + 1)
+            rows = [{"ws_id": ws_id, "position": position, "step": step} for position, step in numbered]
             self._db.execute(insert(staged_steps), rows)

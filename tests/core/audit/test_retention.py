@@ -18,8 +18,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from permitwork.cli import main
-from permitwork.core.audit.exporting import inert
 from permitwork.core.audit.trail import hash_of
+from permitwork.core.sheets.formulas import inert
 from permitwork.store.audit import Audit
 from permitwork.store.database import Store
 from permitwork.store.rows import AuditEntry

@@ -2,19 +2,17 @@
 
 import csv
 import json
-import re
 from collections.abc import Iterable
 from typing import TextIO
 
 from permitwork.core.audit.reading import time_of
+from permitwork.core.sheets.formulas import inert
 from permitwork.store.rows import AuditEntry
 
 _COLUMNS = (
     *("seq", "at", "atMs", "operation", "caller", "system", "subject"),
     *("wsId", "planId", "record", "state", "detail", "hash"),
 )
-# In some locales a spreadsheet starts a new cell at a semicolon or tab, even within quotes.
-_FORMULA_START = re.compile(r"(^|[;\t\r\n])([^\S\t\r\n]*+[\" ]*+)(?=[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
 def write_json_lines(entries: Iterable[AuditEntry], output: TextIO) -> None:
@@ -28,11 +26,6 @@ def write_csv(entries: Iterable[AuditEntry], output: TextIO) -> None:
     writer.writerow(_COLUMNS)
     for entry in entries:
         writer.writerow(inert(cell) if isinstance(cell, str) else cell for cell in _cells(entry))
-
-
-def inert(text: str) -> str:
-    """With an apostrophe wherever a spreadsheet could see a formula begin."""
-    return _FORMULA_START.sub(r"\1\2'", text)
 
 
 def _cells(entry: AuditEntry) -> tuple[str | int, ...]:

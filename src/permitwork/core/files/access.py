@@ -2,6 +2,7 @@
 
 import base64
 from pathlib import Path
+from typing import IO
 
 from permitwork.core.call import Call
 from permitwork.core.errors import Failure, TooLarge, quoted
@@ -28,12 +29,16 @@ def confined(call: Call, path: str) -> Path:
 
 
 def read_file(call: Call, path: str, limit: int) -> bytes:
+    with opened_file(call, path) as file:
+        return within(file.read(limit + 1), limit)
+
+
+def opened_file(call: Call, path: str) -> IO[bytes]:
     found = confined(call, path)
     try:
         if not found.is_file():
             raise Failure("file_not_found", f"there is no file {quoted(path, 100)} in MCP_FILES_DIR", "check the name")
-        with found.open("rb") as file:
-            return within(file.read(limit + 1), limit)
+        return found.open("rb")
     except OSError as error:
         problem = f"{quoted(path, 100)} cannot be read ({error.strerror})"
         raise Failure("file_unreadable", problem, "check its name and permissions") from None

@@ -7,6 +7,7 @@ from permitwork.systems.maximo.metadata.schedule import keep_synced, sync_before
 from permitwork.systems.maximo.metadata.settings import SyncSettings
 from permitwork.systems.maximo.settings import MaximoSettings
 from permitwork.systems.maximo.tools import RESOURCES, TOOLS
+from permitwork.systems.maximo.tools.sheets import MAXIMO_SHEETS
 
 
 def _connect(settings: MaximoSettings, services: Services) -> Connector:
@@ -27,4 +28,5 @@ SYSTEM = System(
     background=(keep_synced,),
     status=status,
     checks=checks,
+    sheets=MAXIMO_SHEETS,
 )

@@ -42,7 +42,7 @@ class QueryRun:
         self._settings = settings
 
     async def page(self, seen: Mapping[str, str | None]) -> Page:
-        view, criteria, params = await self._view(), await self.criteria(), await self.params()
+        view, criteria, params = await self.view(), await self.criteria(), await self.params()
         remote = criteria.remote()
         # A working set that began as a count shows rows when it is loaded.
         size = min(self._query.page_size or (0 if self._working_set.total is None else _USUAL_PAGE), _LARGEST_PAGE)
@@ -107,7 +107,7 @@ class QueryRun:
         selection = await Selection.of(self._dictionary, self._structure, wanted)
         return Criteria(selection, self._policy, takes_offsets=self._reader.takes_offsets)
 
-    async def _view(self) -> View:
+    async def view(self) -> View:
         query = self._query
         view = View(await self._blank_criteria())
         items = [part for item in (*query.select, query.raw_select or "") for part in split_outside_braces(item)]

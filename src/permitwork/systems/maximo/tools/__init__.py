@@ -8,6 +8,7 @@ from permitwork.systems.maximo.tools.audit import maximo_get_audit_logs
 from permitwork.systems.maximo.tools.metadata import RESOURCES, maximo_get_metadata, maximo_lookup_values
 from permitwork.systems.maximo.tools.records import os_query_builder, ws_init_new_record
 from permitwork.systems.maximo.tools.reports import REPORT_TOOLS
+from permitwork.systems.maximo.tools.sheets import SHEET_TOOLS
 from permitwork.systems.maximo.tools.status import STATUS_TOOLS
 from permitwork.systems.maximo.tools.totals import maximo_aggregate
 from permitwork.systems.maximo.tools.workflow import WORKFLOW_TOOLS
@@ -24,6 +25,7 @@ TOOLS = (
     *WORKFLOW_TOOLS,
     *ACTION_TOOLS,
     *ATTACHMENT_TOOLS,
+    *SHEET_TOOLS,
     *REPORT_TOOLS,
     maximo_get_audit_logs,
 )
