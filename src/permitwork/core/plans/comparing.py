@@ -27,6 +27,8 @@ def differences_since_preview(step: Step, record: Record | None) -> list[str]:
 
 
 def _differences(change: Change, record: Record, prefix: str) -> Iterator[str]:
+    if change.stamp not in (None, record.stamp):
+        yield f"{prefix.removesuffix('.') or 'it'} has been changed since the preview"
     for name, staged in change.fields.items():
         theirs = record.values.get(name)
         if staged.readable and not same(staged.kind, staged.before, theirs):

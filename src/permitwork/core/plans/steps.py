@@ -37,6 +37,7 @@ class Change(Document):
     ref: str = ""
     label: str = ""
     keys: dict[str, Value] = Field(default_factory=dict)
+    stamp: str | None = None  # For a delete, which destroys every field: the version that was previewed.
     keys_are_whole: bool = False  # For a create: the keys given are enough to identify the row.
     fields: dict[str, FieldChange] = Field(default_factory=dict)
     children: dict[str, list["Change"]] = Field(default_factory=dict)

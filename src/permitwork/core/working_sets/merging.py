@@ -34,7 +34,8 @@ def deletion(shape: Shape, record: Record, names: tuple[str, ...] | None = None)
         for name, rows in record.children.items()
         if rows and names is None
     }
-    return Change(op="delete", ref=record.ref, label=record.label, keys=record.keys, fields=lost, children=children)
+    identity = {"ref": record.ref, "label": record.label, "keys": record.keys, "stamp": record.stamp}
+    return Change(op="delete", **identity, fields=lost, children=children)
 
 
 def merge(change: Change, shape: Shape, record: Record | None, edit: Edit) -> None:
