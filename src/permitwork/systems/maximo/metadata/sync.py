@@ -5,6 +5,7 @@ import copy
 import logging
 import secrets
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _SAVE_SECONDS = 0.3
+_BORROWED_SECONDS = 0.5
 _OBJECTS_AT_ONCE = 20
 _MOST_FAILURES = 10  # In a row. More than this is Maximo's trouble, not a structure's.
 _FATAL = ("auth_failed", "auth_redirect", "untrusted_certificate", "unreachable", "bad_setting")
@@ -127,21 +129,30 @@ class _Run:
     async def _each(
         self, stage: Stage, items: list[T], work: Callable[[T], Awaitable[None]], done: int = 0, tolerant: bool = True
     ) -> None:
-        """One request slot is always left for the agent, unless there is only one."""
+        """The last request slot is the agent's. It is borrowed for schemas, but only while they come quickly."""
         self.progress.stage, self.progress.done, self.progress.total = stage, done, done + len(items)
-        remaining = iter(items)
+        remaining, limit = deque(items), self._maximo.settings.max_requests
 
-        async def worker() -> None:
-            for item in remaining:
-                await (self._surviving(work(item)) if tolerant else work(item))
+        async def worker(patience: float | None = None) -> None:
+            while remaining:
+                item = remaining.popleft()
+                try:
+                    async with asyncio.timeout(patience):
+                        await (self._surviving(work(item)) if tolerant else work(item))
+                except TimeoutError:
+                    remaining.appendleft(item)
+                    return
                 self.progress.done += 1
 
         try:
             async with asyncio.TaskGroup() as workers:
-                for _ in range(max(1, self._maximo.settings.max_requests - 1)):
+                for _ in range(max(1, limit - 1)):
                     workers.create_task(worker())
+                if limit > 1 and stage is Stage.SCHEMAS:
+                    workers.create_task(worker(_BORROWED_SECONDS))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
+        await worker()  # For an item that was given back after the others had finished.
 
     async def _surviving(self, work: Awaitable[None]) -> None:
         try:
@@ -174,9 +185,9 @@ class _Run:
             self._outlined_objects.add(child.objects[-1])
             try:
                 await self._outline(child)
-            except Failure as failure:
+            except (Failure, asyncio.CancelledError) as error:
                 self._outlined_objects.discard(child.objects[-1])
-                if not is_refusal(failure):
+                if not (isinstance(error, Failure) and is_refusal(error)):
                     raise
 
     async def _objects(self) -> None:
