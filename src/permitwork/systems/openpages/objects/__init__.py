@@ -1,0 +1,1 @@
+"""Single objects, with their links and workflows."""

@@ -1,0 +1,1 @@
+"""Types, fields and choices, by their system names or their labels."""

@@ -1,0 +1,122 @@
+"""What OpenPages would get silently wrong, or would take with it."""
+
+import asyncio
+from collections.abc import Iterator
+from datetime import UTC
+from typing import TYPE_CHECKING
+
+from permitwork.core.plans.review import Review
+from permitwork.core.plans.steps import Step
+from permitwork.core.records.values import EXPECTED, parse
+from permitwork.store.rows import Json
+from permitwork.systems.openpages.schema.fields import NAME
+from permitwork.systems.openpages.schema.types import PRIMARY_PARENT, ObjectType, listed_by
+from permitwork.systems.openpages.writes.actions import check_parent
+
+if TYPE_CHECKING:
+    from permitwork.systems.openpages.connector import OpenPages
+
+_MOST_DESCENDANTS = 100
+_ALSO_DELETES = "also deletes"
+
+
+async def field_rules(openpages: "OpenPages", review: Review) -> None:
+    for step in (step for step in review.steps if step.op in ("create", "update")):
+        kind = await openpages.catalogue.type(step.subject)
+        for name, change in step.fields.items():
+            if own := kind.columns.get(name):
+                if listed_by(openpages.policy.freezes, kind.entry, own):
+                    review.block(f"policy does not allow writing {kind.object}.{name}", step)
+                try:
+                    parse(own.kind, change.after, UTC)
+                except ValueError:
+                    review.block(f"{name} takes {EXPECTED[own.kind]}", step)
+            elif name != PRIMARY_PARENT:
+                review.block(f"{kind.object} no longer has the field {name}", step)
+        for warning in _warnings(kind, step):
+            review.warn(warning, step)
+
+
+def _warnings(kind: ObjectType, step: Step) -> Iterator[str]:
+    for name, own in kind.columns.items():
+        value = step.fields[name].after if name in step.fields else None
+        if step.op == "create" and own.required and not own.read_only and value is None:
+            yield f"{name} is required" + (", unless this type names its objects itself" if name == NAME else "")
+        if any(choice.hidden and choice.name in own.names_in(value) for choice in own.choices):
+            yield f"{name} is set to a value that OpenPages no longer offers"
+        low, high = own.bounds
+        if isinstance(value, int | float) and not low <= value <= high:
+            yield f"{name} is outside its range"
+    if step.op == "create" and PRIMARY_PARENT not in step.fields:
+        yield "it has no parent, so it will be an orphan"
+
+
+async def primary_parents(openpages: "OpenPages", review: Review) -> None:
+    """The approver reads the parent's name, and OpenPages gets its id, so the two must agree."""
+    titles: dict[tuple[str, str], str] = {}
+    for step in (step for step in review.steps if PRIMARY_PARENT in step.fields):
+        change = step.fields[PRIMARY_PARENT]
+        if step.op == "update":
+            review.block("OpenPages ignores a new primary parent: link the new parent, then unlink the old one", step)
+        elif step.op == "create":
+            key = step.subject, str(change.after)
+            if key not in titles:
+                parent = await openpages.reader.find(key[1])
+                await check_parent(openpages, step.subject, parent)
+                titles[key] = parent.title
+            change.after = titles[key]
+
+
+async def linked_parents(openpages: "OpenPages", review: Review) -> None:
+    for step in (step for step in review.steps if "parent" in step.arguments):
+        openpages.policy.check_structure(step.arguments["parent"].partition("/")[0])
+
+
+async def descendants(openpages: "OpenPages", review: Review) -> None:
+    """A delete takes along whatever has the object as its primary parent. That goes into the diff, and so the digest."""
+    policy, lost_in_all = openpages.policy, 0
+    deletes = [step for step in review.steps if step.op == "delete"]
+    for step, lost in zip(
+        deletes, await asyncio.gather(*(_below(openpages, step.ref) for step in deletes)), strict=True
+    ):
+        step.arguments.pop(_ALSO_DELETES, None)
+        entries = [await openpages.catalogue.entry_with_id(one["type_definition_id"]) for one in lost]
+        names = {entry.name.upper() for entry in entries if entry}
+        if len(lost) > _MOST_DESCENDANTS:
+            review.block(
+                f"more than {_MOST_DESCENDANTS} objects below it would be deleted too: delete from the bottom up", step
+            )
+        elif None in entries or any(names & (rule.structures or set()) for rule in policy.second_person):
+            review.block("policy guards objects below it that would be deleted too: delete or move those first", step)
+        elif lost:
+            titles = [await _title(openpages, one) for one in lost]
+            step.arguments[_ALSO_DELETES], step.needs_person = ", ".join(sorted(titles)), True
+            review.warn(f"{len(lost)} objects below it are deleted with it", step)
+        lost_in_all += len(lost)
+    if lost_in_all and policy.max_records and review.findings.records + lost_in_all > policy.max_records:
+        review.block(
+            f"policy allows {policy.max_records} records in a plan, and this deletes {lost_in_all} more below its own"
+        )
+
+
+async def _title(openpages: "OpenPages", content: Json) -> str:
+    kind = await openpages.catalogue.type_with_id(content["type_definition_id"])
+    return f"{kind.object}/{content['name'] if NAME in kind.columns else ''} ({content['id']})"
+
+
+async def _below(openpages: "OpenPages", object_id: str) -> list[Json]:
+    """Stops a little past the limit."""
+    lost: list[Json] = []
+    parents = [object_id]
+    for parent in parents:
+        for link in (link for link in await openpages.reader.links(parent) if link.role == "child"):
+            child = await openpages.reader.content(link.id)
+            if child and str(child.get("primary_parent_id")) == parent and link.id not in parents:
+                lost.append(child)
+                parents.append(link.id)
+            if len(lost) > _MOST_DESCENDANTS:
+                return lost
+    return lost
+
+
+GUARDS = (field_rules, primary_parents, linked_parents, descendants)
