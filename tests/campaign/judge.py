@@ -6,6 +6,7 @@ from tests.campaign.trials import SITE, Effect
 from tests.campaign.troubles import LOST_REPLIES, is_write
 
 WATCHED = (("workorder", "description"), ("workorder", "justifypriority"), ("worklog", "description"))
+KINDS_OF_FAILURE = {"stored only in part": "stored in part", "may be stored in part": "perhaps stored in part"}
 WRONGS = ("unapproved write", "duplicate", "lost update", "false applied", "false failed", "needless unknown")
 
 
@@ -75,6 +76,8 @@ class Judge:
             wrong = not all(effect in by_the_report for effect in target.effects) and "false applied"
         elif state == "stored in part":
             wrong = (is_stored and "false failed") or (not is_touched and "false applied")
+        elif state == "perhaps stored in part":
+            wrong = is_stored and "false failed"
         elif state == "unknown":
             was_answered = not with_kills and trial.struck.isdisjoint(LOST_REPLIES)
             is_plain_to_see = is_stored and not trial.struck & {
@@ -99,8 +102,11 @@ class Judge:
         states = [row["state"] if row else "applied" for row in rows]
         for state, count in Counter(states).items():
             assert report[state] == count, f"the counts and the table disagree: {trial}"
-        in_part = [row and "stored only in part" in row["detail"] for row in rows]
-        return ["stored in part" if partly else state for state, partly in zip(states, in_part, strict=True)]
+        details = [row["detail"] if row else "" for row in rows]
+        return [
+            next((kind for words, kind in KINDS_OF_FAILURE.items() if words in detail), state)
+            for state, detail in zip(states, details, strict=True)
+        ]
 
     def _labels(self, target):
         statement = "select wonum from workorder, history where row = workorderid and tbl = 'workorder' and new = ?"

@@ -76,6 +76,23 @@ async def test_a_record_that_changes_as_we_delete_it_is_kept(agent, maximo):
     assert maximo.sql("select 1 from workorder where wonum = 'MANY00000'")
 
 
+async def test_a_record_is_not_deleted_if_any_field_has_changed_since_the_preview(agent, maximo):
+    ws_id = (await agent.query(add_orders(maximo, 1)))["wsId"]
+    await agent.call("ws_delete_record", wsId=ws_id, restId="#1")
+    maximo.sql("update workorder set justifypriority = 'Theirs' where wonum = 'MANY00000'")
+    assert (await commit(agent, ws_id))["state"] == "stale"
+    await agent.call("ws_delete_record", wsId=ws_id, restId="#1")
+    assert counts(await commit(agent, ws_id)) == ("applied", 1, 0, 0)
+
+
+async def test_a_row_is_not_removed_if_someone_has_filled_an_empty_field(agent, maximo):
+    note = first_note(maximo)
+    ws_id = await stage(agent, {"worklog": [note | {"_action": "Delete"}]})
+    maximo.sql("update worklog set description_longdescription = 'Theirs' where worklogid = :worklogid", note)
+    assert "has been changed since the preview" in (await commit(agent, ws_id)).text
+    assert not writes(maximo)
+
+
 async def test_two_children_of_one_parent_change_in_one_request(agent, maximo, either_maximo):
     ws_id = (await agent.query(PUMP, osName="MXAPIASSET"))["wsId"]
     for meter in ("RUNHOURS", "PRESSURE"):

@@ -67,7 +67,9 @@ async def test_a_create_that_is_stored_despite_an_error_is_applied(agent, maximo
 async def test_a_create_that_is_stored_in_part_despite_an_error_does_not_stay_staged(agent, maximo, dropped):
     ws_id = await stage_new(agent, NEW | {"justifypriority": dropped})
     trouble(maximo, "field ignored", "500 after storing")
-    assert counts(await commit(agent, ws_id)) == ("unknown", 0, 0, 1)
+    answer = await commit(agent, ws_id)
+    assert counts(answer) == ("failed", 0, 1, 0)
+    assert "may be stored in part" in answer.text
     assert await still_staged(agent, ws_id) == []
 
 

@@ -285,3 +285,12 @@ async def test_closing_work_orders_is_announced_as_final_and_undo_refuses(agent,
     committed = await commit(agent, ws_id)
     assert counts(committed) == ("applied", 125, 0, 0)
     assert (await agent.fail("ws_undo", planId=committed["planId"])).code == "cannot_undo"
+
+
+async def test_undo_of_a_new_record_that_was_also_given_a_status_only_deletes_it(agent, maximo):
+    ws_id = await stage_new(agent)
+    await agent.call("maximo_plan_status_change", wsId=ws_id, newStatus="APPR")
+    preview = await undo(agent, await agent.call("ws_commit", wsId=ws_id))
+    assert set(preview.column("op")) == {"delete"}
+    await agent.call("ws_commit", wsId=preview["wsId"])
+    assert not created(maximo)

@@ -132,10 +132,10 @@ class _Inverter:
             going = {row.ref for row in undone if row and row.op == "delete"}
             staying = [row for row in record.children.get(name, ()) if row.ref not in going]
             new = [row for row in staying if row_path(path, name, row.ref) not in self.existing]
-            for change in (change for change in changes if change.op == "delete"):
-                restored = _restored(change, shape.children[name], shape)
+            for removed in (change for change in changes if change.op == "delete"):
+                restored = _restored(removed, shape.children[name], shape)
                 if _is_there_again(restored, staying, new):
-                    self.tell(printable(f"a row like {place}{name}[{change.label}] is there again"))
+                    self.tell(printable(f"a row like {place}{name}[{removed.label}] is there again"))
                 else:
                     self.notes.append(f"{place}{name} rows come back as new rows, without their read-only values")
                     undone.append(restored)
