@@ -1,0 +1,1 @@
+"""The embedded CMMS's database: its tables, queries and migrations."""
