@@ -67,6 +67,7 @@ class Counts:
         if job.is_task or job.progress is Progress.CANCELLED:
             if is_inside:
                 self.left_out["all"]["tasks" if job.is_task else "cancelled"] += 1
+                self.left_out["downtime"]["on tasks or cancelled jobs"] += bool(job.downtime_hours)
                 self._add_cost(job)  # The money was spent all the same.
             return
         kind = self._kind(job)

@@ -59,6 +59,7 @@ async def figures_for(call: Call, system: str, args: KpiArguments) -> Figures:
         raise Failure("no_work_orders", f"{system} holds no work orders", "choose another system")
     history = await read_history(call, args)
     counts = Counts(call.runtime.load(KpiSettings), history.now, args.since, args.until)
+    counts.left_out["downtime"].update(history.downtime_left_out)
     async for jobs in history.jobs:
         for job in jobs:
             counts.add(job)

@@ -1,7 +1,7 @@
 """A work order in the terms that KPIs need."""
 
-from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import Enum, auto
 
@@ -37,3 +37,4 @@ class History:
     now: datetime  # In the zone in which days begin and end.
     jobs: AsyncIterator[list[Job]]  # May hold more than the period needs.
     is_sample: bool = False
+    downtime_left_out: Mapping[str, int] = field(default_factory=dict)  # What belongs to no job, by the reason.

@@ -1,0 +1,1 @@
+"""Maximo's work orders, as KPIs read them."""
