@@ -32,7 +32,7 @@ async def test_read_update_and_create(connect, maximo, mode):
     assert work_order(maximo)["description"] == "Réparer la pompe"
 
     ws_id = (await agent.call("ws_init_new_record", osName="MXAPISR"))["wsId"]
-    await agent.call("ws_update_draft", wsId=ws_id, fields={"description": "Lamp out", "reportedby": "diaz"})
+    await agent.call("ws_update_draft", wsId=ws_id, fields={"description": "Lamp out", "reportedby": "DIAZ"})
     assert (await agent.call("ws_preview_changes", wsId=ws_id))["staged"] == 1
     created = await agent.call("ws_commit", wsId=ws_id)
     await agent.call("ws_remove", wsId=ws_id)

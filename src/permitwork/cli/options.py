@@ -11,7 +11,7 @@ import click
 from permitwork.cli.sandboxes import SANDBOXES
 from permitwork.core.diagnostics.logs import start_logging
 from permitwork.core.errors import Failure
-from permitwork.core.runtime import Runtime, open_store, settings_groups
+from permitwork.core.runtime import Runtime, check_dotenv, open_store, settings_groups
 from permitwork.core.settings import Flag, Settings, Sources, variables_of
 from permitwork.core.system import installed_systems
 from permitwork.server.http.settings import HTTP_SETTINGS
@@ -33,7 +33,7 @@ class Invocation:
 
     def sources(self) -> Sources:
         sources = Sources.of_process(self.flags)
-        sources.check_dotenv(SETTINGS_GROUPS)
+        check_dotenv(sources, SYSTEMS, *HTTP_SETTINGS)
         return sources
 
     def settings(self) -> Settings:
@@ -50,7 +50,7 @@ class Invocation:
                 database = self.settings().data_dir / "sandbox" / f"{self.sandbox}.db"
                 flags = flags | running.enter_context(SANDBOXES[self.sandbox](database))
             sources = Sources.of_process(flags)
-            sources.check_dotenv(SETTINGS_GROUPS)
+            check_dotenv(sources, SYSTEMS, *HTTP_SETTINGS)
             runtime = Runtime(sources, SYSTEMS, self.sandbox)
             start_logging(runtime)
             yield runtime

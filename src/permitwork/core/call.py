@@ -52,16 +52,19 @@ class Call:
     own_credentials: Mapping[str, Variables] = field(default_factory=dict, repr=False)  # By the connection's key.
 
     def connector(self, system: str) -> "Connector":
-        """Under the caller's own credential, if they have one."""
-        connections = self.runtime.connections
-        own = self.own_credentials.get(connections[system].key)
-        if own is None and self.grants.is_remote and self.runtime.load(CredentialSettings).require_own:
-            remedy = f"add it in the console, or have an administrator run `permitwork credentials set {self.caller}`"
-            raise Failure("no_credential", f"this server needs your own credential for {system}", remedy)
-        return connections.connector(system, own)
+        return self.connector_for(self.runtime.connections[system].key)
 
     def connector_for(self, connection_key: str) -> "Connector":
-        return self.connector(self.runtime.connections.system_of(connection_key))
+        """Under the caller's own credential, if they have one."""
+        connections, own = self.runtime.connections, self.own_credentials.get(connection_key)
+        if own is None and self.grants.is_remote and self.runtime.load(CredentialSettings).require_own:
+            connection = connections.holding(connection_key)
+            if connection and connections.personal_variables(connection):
+                remedy = (
+                    f"add it in the console, or have an administrator run `permitwork credentials set {self.caller}`"
+                )
+                raise Failure("no_credential", f"this server needs your own credential for {connection.system}", remedy)
+        return connections.connector(connection_key, own)
 
     @property
     def approval(self) -> str:

@@ -16,7 +16,10 @@ from pydantic import ValidationError
 from permitwork.core.call import Call, Interruption
 from permitwork.core.callers.credentials import CredentialSettings
 from permitwork.core.callers.grants import Grants, require_scope
-from permitwork.core.connections import Connections
+from permitwork.core.connections.choosing import chosen_connection
+from permitwork.core.connections.configured import configured_connections
+from permitwork.core.connections.held import Connections, using
+from permitwork.core.connections.stored import StoredConnections
 from permitwork.core.diagnostics.logs import logged_call
 from permitwork.core.errors import Failure, Outdated, UnknownName, list_problems
 from permitwork.core.features import CORE_BACKGROUND, CORE_SETTINGS, CORE_TOOLS
@@ -25,7 +28,7 @@ from permitwork.core.plans.worker import Worker
 from permitwork.core.policy import Policy, load_policy
 from permitwork.core.results import Format, Result, results_as
 from permitwork.core.settings import Settings, SettingsGroup, Sources
-from permitwork.core.system import Connector, System
+from permitwork.core.system import Connection, Connector, System
 from permitwork.core.tools.definition import Tool
 from permitwork.core.tools.selection import select_tools
 from permitwork.store.errors import StoreError
@@ -64,16 +67,17 @@ def sqlite_file(settings: Settings) -> Path:
 
 class Runtime:
     def __init__(self, sources: Sources, installed: Sequence[System], sandbox: str | None = None) -> None:
-        """With `sandbox`, only that system is served, under an identity that does not depend on its port."""
+        self.sources, self.installed = sources, installed
         self.load = sources.load
-        self.environment = sources.environment
         self.settings = sources.load(Settings)
         self.policy = _checked_policy(sources, self.settings, installed)
-        self.systems = {system.name: system for system in _served(sources, installed, sandbox, self.policy)}
-        self.settings_groups = settings_groups(list(self.systems.values()))
+        configured = configured_connections(sources, installed, self.policy, sandbox)
+        self.systems = {one.system.name: one.system for one in configured}
+        unused = [system.settings for system in self.systems.values() if not sources.mentions(system.settings)]
+        self.settings_groups = [one for one in settings_groups([*self.systems.values()]) if one not in unused]
         for group in self.settings_groups:
             sources.load(group)  # A bad setting stops the start, rather than a later call.
-        self.connections = Connections(self.systems, sources, self.policy, lambda: self.store, sandboxed=bool(sandbox))
+        self.connections = Connections(configured, sources, self.policy, lambda: self.store)
         self.worker = Worker(self)
         self.pages: ApprovalPages | None = None
         self.started_at = time.time()
@@ -87,15 +91,22 @@ class Runtime:
 
     async def prepare(self) -> None:
         """Does what must be done before serving."""
-        for system in self.systems.values():
+        for system, _ in self.each_connection():
             if system.prepare:
                 await system.prepare(self)
+
+    def each_connection(self) -> Iterator[tuple[System, Connection]]:
+        """Each is the one in use until the next is taken."""
+        for connection in self.connections:
+            with using(connection.name):
+                yield self.systems[connection.system], connection
 
     def start(self) -> None:
         """Starts the work that a serving process does between calls."""
         self.worker.watch()
-        jobs = [*CORE_BACKGROUND, *(job for system in self.systems.values() for job in system.background)]
-        self._background = [asyncio.create_task(self._run_in_background(job)) for job in jobs]
+        self._background = [asyncio.create_task(self._run_in_background(job)) for job in CORE_BACKGROUND]
+        for system, _ in self.each_connection():
+            self._background += [asyncio.create_task(self._run_in_background(job)) for job in system.background]
 
     async def _run_in_background(self, job: Callable[["Runtime"], Awaitable[None]]) -> None:
         await asyncio.sleep(_QUIET_START_SECONDS)
@@ -110,7 +121,7 @@ class Runtime:
 
     def connector(self, system: str) -> Connector:
         """Under the server's credential, for work that no caller asked for. A tool uses `Call.connector`."""
-        return self.connections.connector(system)
+        return self.connections.connector(self.connections[system].key)
 
     def tools_for(self, grants: Grants) -> dict[str, Tool]:
         return {name: tool for name, tool in self.tools.items() if tool.scope in grants.scopes}
@@ -136,7 +147,8 @@ class Runtime:
             raise Failure("bad_arguments", "response_format is not known", f"use {', '.join(get_args(Format))}")
         if "response_format" not in tool.arguments.model_fields:
             arguments = {name: value for name, value in arguments.items() if name != "response_format"}
-        with results_as(cast("Format", form)):
+        arguments = dict(arguments)
+        with results_as(cast("Format", form)), using(await chosen_connection(call, tool, arguments)):
             return await self._handle(call, tool, arguments)
 
     async def _handle(self, call: Call, tool: Tool, arguments: Mapping[str, Any]) -> Result:
@@ -192,17 +204,16 @@ def settings_groups(systems: Sequence[System]) -> list[type[SettingsGroup]]:
     ]
 
 
-def _served(sources: Sources, installed: Sequence[System], sandbox: str | None, policy: Policy) -> list[System]:
-    configured = [one for one in installed if sources.mentions(one.settings) and sandbox in (None, one.name)]
-    wanted = configured or [one for one in installed if one.is_fallback]
-    if served := [one for one in wanted if policy.systems is None or one.name in policy.systems]:
-        return served
-    remedy = "set MAXIMO_URL and MAXIMO_API_KEY, or try --sandbox"
-    raise Failure("not_configured", "no system is both configured and allowed by policy", remedy)
+def check_dotenv(sources: Sources, installed: Sequence[System], *more: type[SettingsGroup]) -> None:
+    groups = [*settings_groups(installed), *more]
+    sources.check_dotenv(groups)
+    if StoredConnections(sources).listed():  # Their addresses are stored with them, so `.env` cannot redirect those.
+        addresses = [system.settings for system in installed]
+        sources.check_dotenv([group for group in groups if group not in addresses], "a stored connection")
 
 
 def _checked_policy(sources: Sources, settings: Settings, installed: Sequence[System]) -> Policy:
-    sources.check_dotenv(settings_groups(installed))
+    check_dotenv(sources, installed)
     policy = load_policy(settings.policy_file)
     if (policy.approve or policy.scripts) and sources.comes_from_dotenv("MCP_POLICY_FILE"):
         problem = ".env cannot name a policy that has approval rules or allows scripts"

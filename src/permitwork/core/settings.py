@@ -60,7 +60,7 @@ UserPath = Annotated[Path, BeforeValidator(lambda text: Path(text).expanduser())
 class Settings(SettingsGroup):
     data_dir: Annotated[
         UserPath,
-        setting("MCP_DATA_BASE_DIR", "Folder for the store. Default: the user's data folder"),
+        setting("MCP_DATA_BASE_DIR", "Folder for the store. Default: the user's data folder", "TDOMS_MCP_DATA_DIR"),
         Flag("--data-dir"),
         Trust.WITH_SECRETS,
     ] = Field(default_factory=lambda: platformdirs.user_data_path("permitwork", appauthor=False))
@@ -70,6 +70,11 @@ class Settings(SettingsGroup):
         Trust.SECRET,
         Trust.WITH_SECRETS,
     ] = None
+    connections: Annotated[
+        Names,
+        setting("MCP_CONNECTION", "Serve only the connections of these names; `default` is the environment's"),
+        Flag("--connection"),
+    ] = ()
     profile: Annotated[
         Literal["core", "full"], setting("MCP_PROFILE", "`full` adds rarely needed toolsets"), Flag("--profile")
     ] = "core"
@@ -168,12 +173,13 @@ class Sources:
         except ValidationError as error:
             raise Failure("bad_setting", list_problems(error), "correct it and start again") from None
 
-    def check_dotenv(self, groups: list[type[SettingsGroup]]) -> None:
+    def check_dotenv(self, groups: list[type[SettingsGroup]], stored_secret: str | None = None) -> None:
         """Refuses a `.env` that would loosen approval, or steer a secret that is kept elsewhere."""
         remedy = "set it in the environment or with a flag, since an agent may be able to write .env"
         if self._dotenv.get("MCP_APPROVAL") == "client":
             raise Failure("untrusted_setting", ".env cannot set MCP_APPROVAL=client", remedy)
         secrets = [name for name in variables_with(Trust.SECRET, groups) if name in self._trusted]
+        secrets += [stored_secret] if stored_secret else []
         steering = [name for name in variables_with(Trust.WITH_SECRETS, groups) if name in self._dotenv]
         if secrets and steering:
             problem = f".env cannot set {', '.join(steering)} while {secrets[0]} is defined elsewhere"

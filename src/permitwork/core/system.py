@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from permitwork.core.sheets.table import Sheets
 
 
+PRODUCTION_MARK = " (PRODUCTION)"
+
+
 @dataclass(frozen=True)
 class Connection:
     system: str
@@ -34,6 +37,11 @@ class Connection:
     address: str
     secret: str = field(repr=False)
     is_personal: bool = False  # The secret is one caller's own.
+    is_production: bool = False
+
+    @property
+    def title(self) -> str:
+        return self.name + PRODUCTION_MARK * self.is_production
 
     @property
     def key(self) -> str:

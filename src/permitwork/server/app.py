@@ -76,9 +76,7 @@ class _Handlers:
 
     def _listing(self, name: str) -> types.Tool:
         if name not in self._listings:
-            self._listings[name] = types.Tool.model_validate(
-                listing_of(self._runtime.tools[name], self._runtime.settings)
-            )
+            self._listings[name] = types.Tool.model_validate(listing_of(self._runtime.tools[name], self._runtime))
         return self._listings[name]
 
     def input_schema(self, name: str) -> dict[str, Any] | None:

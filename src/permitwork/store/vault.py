@@ -30,9 +30,9 @@ class Vault:
 
     def open(self, sealed: str, context: str) -> str | None:
         """None if no key fits. Older keys are tried too, so that a key can be changed without a stop."""
-        raw = base64.b64decode(sealed)
         for cipher in self._ciphers():
-            with suppress(InvalidTag):
+            with suppress(InvalidTag, ValueError):
+                raw = base64.b64decode(sealed)
                 return cipher.decrypt(raw[:_NONCE_BYTES], raw[_NONCE_BYTES:], context.encode()).decode()
         return None
 

@@ -112,7 +112,7 @@ def personal_key(maximo):
 
 async def test_maximo_sees_the_real_person(company, maximo, personal_key, tmp_path):
     token, caller = await company.token()
-    await company.runtime.connections.store_own(caller, "maximo", personal_key)
+    await company.runtime.connections.store_own(caller, company.runtime.connections["maximo"], personal_key)
     personal, shared = await company.agent(token), await company.agent()
     plan = await waiting_plan(personal)
     await company.decide(plan["planId"])
@@ -127,7 +127,7 @@ async def test_maximo_sees_the_real_person(company, maximo, personal_key, tmp_pa
 
 async def test_a_plan_never_falls_back_to_the_servers_credential(company, maximo, personal_key):
     token, caller = await company.token()
-    await company.runtime.connections.store_own(caller, "maximo", personal_key)
+    await company.runtime.connections.store_own(caller, company.runtime.connections["maximo"], personal_key)
     agent = await company.agent(token)
     plan = await waiting_plan(agent)
     await company.runtime.connections.own_credentials.remove(caller)

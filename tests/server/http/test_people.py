@@ -124,7 +124,7 @@ async def test_a_callback_from_another_browser_signs_nobody_in(serve, oidc):
 async def test_a_person_stores_their_own_credential(serve, issuer, oidc, maximo):
     company = await serve(**oidc)
     page = await through_provider(company, "planner", "/credentials")
-    saved = await submit(company, page, "/console/credentials/maximo", do="save", MAXIMO_API_KEY="typed-key")
+    saved = await submit(company, page, "/console/credentials/maximo/default", do="save", MAXIMO_API_KEY="typed-key")
     assert ("in use" in saved.text, "typed-key" in saved.text) == (True, False)
     await (await company.agent(token_from(issuer, "planner"))).attempt("os_query_builder", osName="MXAPISR")
     assert maximo.requests[-1].headers["apikey"] == "typed-key"

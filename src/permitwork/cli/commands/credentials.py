@@ -26,17 +26,17 @@ def set_(invocation: Invocation, caller: str, system: str | None) -> None:
             raise Failure("account_not_found", f"there is no {caller}", "`permitwork oauth list` shows the clients")
         if system is None and len(runtime.systems) > 1:
             raise click.UsageError(f"say which with --system: {', '.join(runtime.systems)}")
-        system = system or next(iter(runtime.systems))
-        given = {variable: read_secret(variable) for variable in runtime.connections.personal_variables(system)}
-        asyncio.run(runtime.connections.store_own(caller, system, given))
-    click.echo(f"Stored the {system} credential of {caller}.")
+        connection = runtime.connections[system or next(iter(runtime.systems))]
+        given = {variable: read_secret(variable) for variable in runtime.connections.personal_variables(connection)}
+        asyncio.run(runtime.connections.store_own(caller, connection, given))
+    click.echo(f"Stored the {connection.system} credential of {caller}.")
 
 
 @command.command("list")
 @with_settings
 def list_(invocation: Invocation) -> None:
     """List who has one. Secrets are never shown."""
-    stored = asyncio.run(_credentials(invocation).listed())
+    stored = asyncio.run(own_credentials(invocation).listed())
     click.echo("\n".join(f"{one.caller}  {one.connection}" for one in stored) or "None.")
 
 
@@ -45,19 +45,12 @@ def list_(invocation: Invocation) -> None:
 @with_settings
 def remove(invocation: Invocation, caller: str) -> None:
     """Remove a caller's credentials."""
-    click.echo(f"Removed {asyncio.run(_credentials(invocation).remove(_full_name(caller)))}.")
-
-
-@command.command("rekey")
-@with_settings
-def rekey(invocation: Invocation) -> None:
-    """Encrypt them all under MCP_MASTER_KEY, opening them with the key file or MCP_PREVIOUS_MASTER_KEY."""
-    click.echo(f"Encrypted {asyncio.run(_credentials(invocation).rekey())} anew.")
+    click.echo(f"Removed {asyncio.run(own_credentials(invocation).remove(_full_name(caller)))}.")
 
 
 def _full_name(caller: str) -> str:
     return caller if ":" in caller else CLIENT + caller
 
 
-def _credentials(invocation: Invocation) -> OwnCredentials:
+def own_credentials(invocation: Invocation) -> OwnCredentials:
     return OwnCredentials(invocation.store(), invocation.settings(), invocation.sources().load(CredentialSettings))

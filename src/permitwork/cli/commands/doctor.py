@@ -5,13 +5,12 @@ from contextlib import ExitStack
 
 import click
 
+from permitwork.cli.findings import show_finding
 from permitwork.cli.options import Invocation, with_settings
 from permitwork.core.diagnostics.doctor import examine
 from permitwork.core.diagnostics.findings import Finding, Verdict
-from permitwork.core.errors import Failure, printable
+from permitwork.core.errors import Failure
 from permitwork.core.runtime import Runtime
-
-_COLOURS = {Verdict.OK: "green", Verdict.NOTE: "blue", Verdict.WARN: "yellow", Verdict.FAIL: "red"}
 
 
 @click.command("doctor")
@@ -22,7 +21,9 @@ def command(invocation: Invocation) -> None:
         try:
             runtime = running.enter_context(invocation.runtime())
         except Failure as failure:
-            verdicts = Counter([_show(Finding.of("policy" if failure.code == "bad_policy" else "settings", failure))])
+            verdicts = Counter(
+                [show_finding(Finding.of("policy" if failure.code == "bad_policy" else "settings", failure))]
+            )
         else:
             verdicts = asyncio.run(_report(runtime))
     click.echo(f"\nFailures: {verdicts[Verdict.FAIL]}. Warnings: {verdicts[Verdict.WARN]}.")
@@ -31,14 +32,6 @@ def command(invocation: Invocation) -> None:
 
 async def _report(runtime: Runtime) -> Counter[Verdict]:
     try:
-        return Counter([_show(finding) async for finding in examine(runtime)])
+        return Counter([show_finding(finding) async for finding in examine(runtime)])
     finally:
         await runtime.close()
-
-
-def _show(finding: Finding) -> Verdict:
-    verdict = click.style(f"{finding.verdict:<4}", fg=_COLOURS[finding.verdict])
-    click.echo(f"{verdict}  {printable(finding.topic)}: {printable(finding.detail)}")
-    if finding.remedy:
-        click.echo(f"      Remedy: {printable(finding.remedy)}")
-    return finding.verdict

@@ -1,7 +1,5 @@
 import asyncio
 import json
-import os
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +8,7 @@ import click
 from permitwork.cli.options import Invocation, with_settings
 from permitwork.cli.people import print_accounts, role_option, scope_option
 from permitwork.core.callers.accounts import CLIENT, Accounts
+from permitwork.core.files.private import write_privately
 from permitwork.server.http.settings import OAuthSettings
 
 USUAL_SCOPES = ("read", "write")
@@ -55,9 +54,7 @@ def add_client(
     click.echo(f"client_id: {client_id}\nclient_secret: {secret}\nscopes: {' '.join(scopes)}")
     click.echo("The secret cannot be shown again.", err=True)
     if folder := invocation.sources().load(OAuthSettings).creds_dir:
-        _save_privately(
-            folder / "oauth-credentials.json", json.dumps({"client_id": client_id, "client_secret": secret})
-        )
+        _save(folder / "oauth-credentials.json", json.dumps({"client_id": client_id, "client_secret": secret}))
 
 
 def remove_client(invocation: Invocation, client_id: str) -> None:
@@ -65,12 +62,8 @@ def remove_client(invocation: Invocation, client_id: str) -> None:
     click.echo(f"Removed {client_id}.")
 
 
-def _save_privately(path: Path, text: str) -> None:
+def _save(path: Path, text: str) -> None:
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=path.parent)
-        with os.fdopen(descriptor, "w") as file:
-            file.write(text)
-        Path(draft).replace(path)
+        write_privately(path, text)
     except OSError as error:
         raise click.ClickException(f"the client was made, but {path} cannot be written ({error.strerror})") from None

@@ -12,7 +12,7 @@ from permitwork.core.tools.listing import listing_of, signature
 def command(invocation: Invocation, as_json: bool) -> None:
     """List the tools that these settings offer."""
     with invocation.runtime() as runtime:
-        listings = [listing_of(tool, runtime.settings) for tool in runtime.tools.values()]
+        listings = [listing_of(tool, runtime) for tool in runtime.tools.values()]
     if as_json:
         click.echo(json.dumps(listings, indent=1))
         return

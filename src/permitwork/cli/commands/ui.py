@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, ExitStack, suppress
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.options import SYSTEMS, Invocation, with_settings
 from permitwork.core.errors import Failure
 from permitwork.core.runtime import Runtime
 
@@ -36,7 +36,7 @@ async def _serve(invocation: Invocation, runtime: Runtime | None, browser: bool)
         if runtime:
             runtime.worker.watch()
             serving.push_async_callback(runtime.close)
-        hosting = Hosting(store, invocation.settings(), runtime.worker if runtime else None)
+        hosting = Hosting(store, invocation.sources(), SYSTEMS, runtime.worker if runtime else None)
         serving.push_async_callback(hosting.close)
         address = await hosting.address()
         if address is None:

@@ -20,7 +20,7 @@ class LocalConsole:
     def _hosting(self) -> "Hosting":
         from permitwork.console.local.hosting import Hosting
 
-        return Hosting(self._runtime.store, self._runtime.settings, self._runtime.worker)
+        return Hosting(self._runtime.store, self._runtime.sources, self._runtime.installed, self._runtime.worker)
 
     async def link(self, plan_id: str) -> str | None:
         address = await self._hosting.address(plan_id)

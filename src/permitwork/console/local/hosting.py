@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,10 +14,12 @@ from permitwork.console.local import browser
 from permitwork.console.local.listener import Listener
 from permitwork.console.local.proof import address_of, is_our_console, proof_route
 from permitwork.console.local.sign_in import LINK_SECONDS, LocalAccess
+from permitwork.console.pages.connections import connections_section
 from permitwork.console.visit import Console, Section
 from permitwork.core.plans.desk import Desk
 from permitwork.core.plans.worker import Worker
-from permitwork.core.settings import Settings
+from permitwork.core.settings import Settings, Sources
+from permitwork.core.system import System
 from permitwork.store.errors import StoreError
 from permitwork.store.rows import Plan, PlanState
 
@@ -30,7 +33,9 @@ _HOLDER = "holder"
 
 
 class Hosting:
-    def __init__(self, store: "Store", settings: Settings, worker: Worker | None) -> None:
+    def __init__(self, store: "Store", sources: Sources, installed: Sequence[System], worker: Worker | None) -> None:
+        settings = sources.load(Settings)
+        self._local_sections = (connections_section(sources, installed),)
         self._store = store
         self._desk = Desk(store)
         self._settings = settings
@@ -88,7 +93,7 @@ class Hosting:
         return self._spare.port
 
     def _app_for(self, port: int) -> ASGIApp:
-        sections = (*SECTIONS, Section([proof_route(self._store, port)]))
+        sections = (*SECTIONS, *self._local_sections, Section([proof_route(self._store, port)]))
         console = Console(self._store, self.access, sections, self._worker, self._find_holder)
         return build_app(console, [address_of(port), f"http://localhost:{port}"])
 

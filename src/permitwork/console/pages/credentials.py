@@ -15,18 +15,18 @@ def credentials_section(runtime: Runtime) -> Section:
         stored = {one.connection for one in await connections.own_credentials.listed(visit.viewer.name)}
         systems = [
             (connection, variables, connection.key in stored)
-            for system, connection in connections.items()
-            if (variables := connections.personal_variables(system))
+            for connection in connections
+            if (variables := connections.personal_variables(connection))
         ]
         return visit.render("credentials.html", systems=systems)
 
-    @page("/credentials/{system}", "POST")
+    @page("/credentials/{system}/{name}", "POST")
     async def change_credential(visit: Visit) -> Response:
-        system = visit.request.path_params["system"]
-        if visit.form.get("do") == "remove" and system in connections:
-            await connections.own_credentials.remove(visit.viewer.name, connections[system].key)
+        connection = connections.named(**visit.request.path_params)
+        if visit.form.get("do") == "remove":
+            await connections.own_credentials.remove(visit.viewer.name, connection.key)
         else:
-            await connections.store_own(visit.viewer.name, system, visit.form)
+            await connections.store_own(visit.viewer.name, connection, visit.form)
         return visit.go_to("/credentials")
 
     # A console account makes no tool calls, so it has no use for one.

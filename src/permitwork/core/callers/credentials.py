@@ -38,20 +38,29 @@ class CredentialSettings(SettingsGroup):
     ] = False
 
 
+def vault_of(settings: Settings, keys: CredentialSettings) -> "Vault":
+    from permitwork.store.vault import Vault
+
+    current, previous = (key.get_secret_value() if key else None for key in (keys.master_key, keys.previous_master_key))
+    return Vault(settings.data_dir / "data" / "local.key", current, previous)
+
+
+def wrong_key(what: str) -> Failure:
+    remedy = (
+        "nothing was changed: set MCP_MASTER_KEY to the key that it was stored under, or remove it and add it again"
+    )
+    return Failure("wrong_master_key", f"{what} cannot be decrypted", remedy)
+
+
 class OwnCredentials:
     def __init__(self, store: "Store", settings: Settings, keys: CredentialSettings) -> None:
         self._store = store
-        self._key_file = settings.data_dir / "data" / "local.key"
+        self._settings = settings
         self._keys = keys
 
     @cached_property
     def _vault(self) -> "Vault":
-        from permitwork.store.vault import Vault
-
-        current, previous = (
-            key.get_secret_value() if key else None for key in (self._keys.master_key, self._keys.previous_master_key)
-        )
-        return Vault(self._key_file, current, previous)
+        return vault_of(self._settings, self._keys)
 
     async def of(self, caller: str) -> dict[str, Variables]:
         """By the key of the connection."""
@@ -86,7 +95,6 @@ class OwnCredentials:
         # The owner and the address are sealed in, so a row copied to another caller or host does not open.
         text = self._vault.open(credential.sealed, f"{credential.caller} {credential.connection}")
         if text is None:
-            remedy = "set MCP_MASTER_KEY to the key that it was stored under, or store it again; nothing was changed"
-            raise Failure("wrong_master_key", f"the credential of {credential.caller} cannot be decrypted", remedy)
+            raise wrong_key(f"the credential of {credential.caller}")
         variables: Variables = json.loads(text)
         return variables

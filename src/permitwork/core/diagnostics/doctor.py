@@ -27,14 +27,20 @@ async def examine(runtime: Runtime) -> AsyncIterator[Finding]:
     yield store
     if store.verdict is Verdict.FAIL:
         return  # No system can be reached without it.
-    for system in runtime.systems.values():
+    async for finding in examine_connections(runtime):
+        yield finding
+
+
+async def examine_connections(runtime: Runtime, only_system: str | None = None) -> AsyncIterator[Finding]:
+    for system, connection in runtime.each_connection():
+        name = system.name if connection.name in ("default", "sandbox") else f"{system.name} {connection.name}"
         try:
-            with safe_failures(f"checking {system.name}"):
-                if system.checks:
+            with safe_failures(f"checking {name}"):
+                if system.checks and only_system in (None, system.name):
                     async for finding in system.checks(runtime):
-                        yield finding._replace(topic=f"{system.name} {finding.topic}")
+                        yield finding._replace(topic=f"{name} {finding.topic}")
         except Failure as failure:
-            yield Finding.of(system.name, failure)
+            yield Finding.of(name, failure)
 
 
 def _policy(runtime: Runtime) -> Finding:

@@ -32,7 +32,7 @@ class Masker:
     def of(cls, runtime: "Runtime") -> "Masker":
         values = (value for group in runtime.settings_groups for _, value in runtime.load(group))
         secrets = [value.get_secret_value() for value in values if isinstance(value, SecretStr)]
-        return cls([*secrets, *(connection.secret for connection in runtime.connections.values())])
+        return cls([*secrets, *(connection.secret for connection in runtime.connections)])
 
     def __call__(self, text: str) -> str:
         for spelling in self._spellings:

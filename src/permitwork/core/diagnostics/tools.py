@@ -55,8 +55,9 @@ async def mcp_server_status(call: Call, args: Arguments) -> Result:
             "tools": len(runtime.tools),
         }
     }
-    for system in runtime.systems.values():
-        facts |= await system.status(runtime) if system.status else {}
+    for system, connection in runtime.each_connection():
+        status = await system.status(runtime) if system.status else {}
+        facts |= {connection.name: status} if len(runtime.connections.of(system.name)) > 1 else status
     facts["store"] = await call.store.read(lambda tx: tx.census.rows_by_table())
     facts["config"] = dict(_given_settings(runtime))
     newest = reversed(log_files(folder)[-_FILES_LISTED:])

@@ -41,7 +41,7 @@ def request(tx: "Transaction", working_set: WorkingSet, connector: Connector, re
             caller=working_set.caller,
             system=connection.system,
             connection=connection.key,
-            connection_name=connection.name,
+            connection_name=connection.title,
             address=connection.address,
             credential=connection.fingerprint,
             ws_id=working_set.id,

@@ -39,6 +39,7 @@ async def preview(
     ]
     facts = {"wsId": ws_id, "staged": findings.records} | facts
     facts |= given(
+        connection=connector.connection.name not in ("default", "sandbox") and connector.connection.title,
         skipped=sum(map(len, findings.skipped.values())),
         skipped_because=summarised(findings.skipped),
         validation_warnings=summarised(findings.warnings),

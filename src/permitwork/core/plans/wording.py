@@ -18,7 +18,8 @@ def counted(count: int, noun: str) -> str:
 def headline(plan: Plan) -> str:
     findings = Findings.model_validate(plan.review)
     what = counted(findings.records, f"{'/'.join(findings.subjects)} record")
-    return printable(f"{plan.caller}'s agent asks to change {what} in {plan.system} ({plan.address})")
+    place = plan.system if plan.connection_name in ("default", "sandbox") else f"{plan.system} {plan.connection_name}"
+    return printable(f"{plan.caller}'s agent asks to change {what} in {place} ({plan.address})")
 
 
 def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False) -> str:

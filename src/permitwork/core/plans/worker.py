@@ -138,7 +138,7 @@ class Worker:
 
     def _keep_house(self, tx: "Transaction") -> None:
         now = time.time()
-        for connection in self._runtime.connections.values():
+        for connection in self._runtime.connections:
             tx.workers.announce(self._id, connection.key, connection.fingerprint, now)
         tx.workers.forget_silent(now - PRESENCE_SECONDS)
         tx.working_sets.remove_idle(now - self._runtime.settings.working_set_hours * 3600)

@@ -1,16 +1,21 @@
 """A tool as hosts see it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from permitwork.core.settings import Settings
+from permitwork.core.connections.choosing import choices_for, connection_parameter
 from permitwork.core.tools.arguments import as_strings, input_schema, output_schema
 from permitwork.core.tools.definition import Effect, Tool
+
+if TYPE_CHECKING:
+    from permitwork.core.runtime import Runtime
 
 _OUTPUT_SCHEMA = {"type": "object", "description": "The facts of the result's first line, with its tables as lists"}
 
 
-def listing_of(tool: Tool, settings: Settings) -> dict[str, Any]:
-    schema = input_schema(tool.arguments)
+def listing_of(tool: Tool, runtime: "Runtime") -> dict[str, Any]:
+    settings, schema = runtime.settings, input_schema(tool.arguments)
+    if choices := choices_for(runtime, tool):
+        schema["properties"] = {"connection": connection_parameter(choices), **schema.get("properties", {})}
     hints = {"readOnlyHint": tool.effect is Effect.READ, "destructiveHint": tool.effect is Effect.COMMIT}
     listing = {
         "name": tool.name,

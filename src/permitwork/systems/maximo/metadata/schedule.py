@@ -76,7 +76,7 @@ def _detach(runtime: "Runtime", since: float) -> None:
     """Settings travel in the environment, since other users can read a command line."""
     subprocess.Popen(
         [sys.executable, "-P", "-m", "permitwork", "sync", f"--since={since}"],
-        env=runtime.environment,
+        env={**runtime.sources.environment, "MCP_CONNECTION": runtime.connections["maximo"].name},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

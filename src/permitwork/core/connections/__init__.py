@@ -1,0 +1,1 @@
+"""Connections: those that are stored, and those that a running process holds."""
