@@ -10,6 +10,7 @@ from permitwork.core.context.tools import CONTEXT_TOOLS
 from permitwork.core.diagnostics.settings import DiagnosticSettings
 from permitwork.core.diagnostics.tools import DIAGNOSTIC_TOOLS
 from permitwork.core.files.settings import FileSettings
+from permitwork.core.kpis.request import KpiSettings
 from permitwork.core.search.settings import EmbeddingSettings
 from permitwork.core.settings import SettingsGroup
 from permitwork.core.sheets.settings import SheetSettings
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 CORE_TOOLS: tuple[Tool, ...] = (*CONTEXT_TOOLS, *DIAGNOSTIC_TOOLS)
 CORE_SETTINGS: tuple[type[SettingsGroup], ...] = (
     FileSettings,
+    KpiSettings,
     SheetSettings,
     EmbeddingSettings,
     AuditSettings,

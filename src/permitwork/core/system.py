@@ -22,6 +22,9 @@ from permitwork.core.upstream_pool import UpstreamPool
 from permitwork.store.rows import PERSONAL, Json, WorkingSet
 
 if TYPE_CHECKING:
+    from permitwork.core.call import Call
+    from permitwork.core.kpis.jobs import History
+    from permitwork.core.kpis.request import KpiArguments
     from permitwork.core.plans.review import Review
     from permitwork.core.runtime import Runtime
     from permitwork.core.sheets.table import Sheets
@@ -201,6 +204,8 @@ class System:
     checks: Callable[["Runtime"], AsyncIterator[Finding]] | None = None  # For `permitwork doctor`: reads only.
     instructions: str = ""  # For the host, if the system is not worked through working sets.
     sheets: "Sheets | None" = None  # For `permitwork import` and `permitwork export`.
+    work_history: Callable[["Call", "KpiArguments"], Awaitable["History"]] | None = None  # For KPIs.
+    handover_steps: str = ""  # Its part of the `shift_handover` prompt.
     is_fallback: bool = False  # Served when no system is configured.
 
 

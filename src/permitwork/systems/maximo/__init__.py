@@ -1,5 +1,6 @@
 """IBM Maximo, through its JSON API."""
 
+from permitwork.core.kpis.handover import SHIFT_HANDOVER
 from permitwork.core.system import Connector, Services, System
 from permitwork.systems.maximo.actions.settings import ActionSettings
 from permitwork.systems.maximo.doctor import checks, status
@@ -7,6 +8,7 @@ from permitwork.systems.maximo.metadata.schedule import keep_synced, sync_before
 from permitwork.systems.maximo.metadata.settings import SyncSettings
 from permitwork.systems.maximo.settings import MaximoSettings
 from permitwork.systems.maximo.tools import RESOURCES, TOOLS
+from permitwork.systems.maximo.tools.kpis import HANDOVER_STEPS, work_history
 from permitwork.systems.maximo.tools.sheets import MAXIMO_SHEETS
 
 
@@ -28,5 +30,8 @@ SYSTEM = System(
     background=(keep_synced,),
     status=status,
     checks=checks,
+    prompts=(SHIFT_HANDOVER,),
+    work_history=work_history,
+    handover_steps=HANDOVER_STEPS,
     sheets=MAXIMO_SHEETS,
 )

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from datetime import UTC
 from typing import Any
 
@@ -86,6 +86,21 @@ class Reader:
                 records = records_of(members, criteria.selection, self._policy)
                 found[index] += records if remote.exact else criteria.narrow(records)
         return list({record.ref: record for records in found for record in records}.values())
+
+    async def stream(self, criteria: Criteria) -> AsyncIterator[list[Record]]:
+        """At least every match, each once. Holds one page at a time, and the ids of the rows before it."""
+        seen: set[str] = set()
+        read = 0
+        for clause in criteria.remote().clauses:
+            pager, read_before = self.pager(criteria.selection, clause, {}), read
+            while not pager.exhausted:
+                members = await pager.take_page()
+                read += len(members)
+                if (count := max(read, read_before + (pager.total or 0))) > self._scan_limit:
+                    raise TooManyRows(count, self._scan_limit)
+                records = {record.ref: record for record in records_of(members, criteria.selection, self._policy)}
+                yield [record for ref, record in records.items() if ref not in seen]
+                seen.update(records)
 
     async def by_refs(
         self, selection: Selection, refs: Collection[str], params: Mapping[str, str] | None = None

@@ -10,8 +10,6 @@ from permitwork.core.filters.parse import parse_filter
 from permitwork.core.records.shapes import Field
 from permitwork.systems.maximo.connector import Maximo
 from permitwork.systems.maximo.query.criteria import Criteria
-from permitwork.systems.maximo.query.members import records_of
-from permitwork.systems.maximo.query.reader import TooManyRows
 from permitwork.systems.maximo.query.selection import Selection
 from permitwork.systems.maximo.totals.grouping import CannotGroup, Grouping
 
@@ -35,22 +33,10 @@ async def total(maximo: Maximo, structure: str, where: str | None, args: TotalsA
 
 
 async def _from_rows(maximo: Maximo, criteria: Criteria, tally: Tally) -> Tally:
-    """Holds one page at a time, and the ids of the rows before it."""
-    remote, limit = criteria.remote(), maximo.settings.max_scan_rows
     # Where Maximo filters exactly, the filter still decides which related rows count.
-    is_settled = remote.exact and not criteria.selection.branches
+    is_settled = criteria.remote().exact and not criteria.selection.branches
     matches = (lambda _: True) if is_settled else predicate(criteria.tree, criteria.kinds)
-    seen: set[str] = set()
-    read = 0
-    for clause in remote.clauses:
-        pager, read_before = maximo.reader.pager(criteria.selection, clause, {}), read
-        while not pager.exhausted:
-            members = await pager.take_page()
-            read += len(members)
-            if (count := max(read, read_before + (pager.total or 0))) > limit:
-                raise TooManyRows(count, limit)
-            for record in records_of(members, criteria.selection, maximo.policy):
-                if record.ref not in seen:
-                    seen.add(record.ref)
-                    tally.add(record, matches)
+    async for records in maximo.reader.stream(criteria):
+        for record in records:
+            tally.add(record, matches)
     return tally
