@@ -22,6 +22,7 @@ class Trust(Enum):
     SECRET = auto()
     PERSONAL = auto()  # Part of a credential, which a caller may replace with their own.
     WITH_SECRETS = auto()  # Could misuse a secret, so `.env` may set it only if every secret is there too.
+    LOOSENS = auto()  # A switch that loosens safety, so `.env` may only turn it off.
 
 
 @dataclass(frozen=True)
@@ -178,6 +179,9 @@ class Sources:
         remedy = "set it in the environment or with a flag, since an agent may be able to write .env"
         if self._dotenv.get("MCP_APPROVAL") == "client":
             raise Failure("untrusted_setting", ".env cannot set MCP_APPROVAL=client", remedy)
+        for name in variables_with(Trust.LOOSENS, groups):
+            if self._dotenv.get(name, "false").lower() not in ("false", "0", "no", "off"):
+                raise Failure("untrusted_setting", f".env cannot switch on {name}", remedy)
         secrets = [name for name in variables_with(Trust.SECRET, groups) if name in self._trusted]
         secrets += [stored_secret] if stored_secret else []
         steering = [name for name in variables_with(Trust.WITH_SECRETS, groups) if name in self._dotenv]
