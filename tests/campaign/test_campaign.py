@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from permitwork.sandbox.maximo.faults import LoggedRequest
+from permitwork.sandbox.maximo import LoggedRequest
 from tests.campaign.campaign import Campaign
 from tests.campaign.judge import Judge
 from tests.campaign.trials import SITE, Target, Trial
