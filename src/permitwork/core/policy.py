@@ -60,6 +60,9 @@ class Policy(_Table):
     scripts: frozenset[Upper] = frozenset()  # Only these can be called.
     reports: frozenset[Lower] | None = None  # The limits above cannot bind a report, so with any it must be named.
     built_in_rules: bool = True  # The embedded CMMS approves its own single-record writes.
+    programs: frozenset[Upper] = frozenset()  # Only these can be run, each written LIBRARY/PROGRAM.
+    raw_where: bool = False  # A condition in the system's own language, which the limits above cannot bind.
+    schema_overrides: frozenset[Upper] = frozenset()  # Other libraries that a query may read.
     approve: tuple[ApprovalRule, ...] = ()
     second_person: tuple[SecondPersonRule, ...] = ()
 

@@ -28,7 +28,7 @@ from permitwork.core.plans.worker import Worker
 from permitwork.core.policy import Policy, load_policy
 from permitwork.core.results import Format, Result, results_as
 from permitwork.core.settings import Settings, SettingsGroup, Sources
-from permitwork.core.system import Connection, Connector, System
+from permitwork.core.system import Connection, Connector, NextSteps, System
 from permitwork.core.tools.definition import Tool
 from permitwork.core.tools.selection import select_tools
 from permitwork.store.errors import StoreError
@@ -123,6 +123,9 @@ class Runtime:
         """Under the server's credential, for work that no caller asked for. A tool uses `Call.connector`."""
         return self.connections.connector(self.connections[system].key)
 
+    def next_steps(self, system: str) -> NextSteps:
+        return self.systems[system].next_steps if system in self.systems else NextSteps()
+
     def tools_for(self, grants: Grants) -> dict[str, Tool]:
         return {name: tool for name, tool in self.tools.items() if tool.scope in grants.scopes}
 
@@ -215,8 +218,9 @@ def check_dotenv(sources: Sources, installed: Sequence[System], *more: type[Sett
 def _checked_policy(sources: Sources, settings: Settings, installed: Sequence[System]) -> Policy:
     check_dotenv(sources, installed)
     policy = load_policy(settings.policy_file)
-    if (policy.approve or policy.scripts) and sources.comes_from_dotenv("MCP_POLICY_FILE"):
-        problem = ".env cannot name a policy that has approval rules or allows scripts"
+    loosens = policy.approve or policy.scripts or policy.programs or policy.raw_where or policy.schema_overrides
+    if loosens and sources.comes_from_dotenv("MCP_POLICY_FILE"):
+        problem = ".env cannot name a policy that has approval rules or allows scripts, programs or raw queries"
         raise Failure("untrusted_setting", problem, "set MCP_POLICY_FILE in the environment, or use --policy")
     known = [system.name for system in installed]
     named = {"systems": policy.systems or (), "approve.system": [rule.system for rule in policy.approve]}

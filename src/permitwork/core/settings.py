@@ -77,7 +77,9 @@ class Settings(SettingsGroup):
         Flag("--connection"),
     ] = ()
     profile: Annotated[
-        Literal["core", "full"], setting("MCP_PROFILE", "`full` adds rarely needed toolsets"), Flag("--profile")
+        Literal["core", "full"],
+        setting("MCP_PROFILE", "`full` adds rarely needed toolsets", "TDOMS_MCP_PROFILE"),
+        Flag("--profile"),
     ] = "core"
     toolsets: Annotated[
         Names,

@@ -187,6 +187,19 @@ class Connector(ABC):
 
 
 @dataclass(frozen=True)
+class NextSteps:
+    """What the agent is told to do with a plan. A system that is not worked through working sets has its own."""
+
+    status_tool: str = "ws_commit_status"
+    preview_tool: str = "ws_preview_changes"
+    failed: str = "failed rows stay staged: stage a correction (or the same again), then ws_commit"
+    stale: str = "stale rows were not written: stage them again to overwrite, or ws_discard"
+    unknown: str = "unknown rows may have been written and have left the working set: query before staging again"
+    rejected: str = "nothing was written; the changes stay staged: ask the person what to change, or ws_discard"
+    expired: str = "nothing was written; ws_commit asks again"
+
+
+@dataclass(frozen=True)
 class System:
     """Registered under the `permitwork.systems` entry point. Importing it must be quick: `connect` may not be."""
 
@@ -206,6 +219,7 @@ class System:
     sheets: "Sheets | None" = None  # For `permitwork import` and `permitwork export`.
     work_history: Callable[["Call", "KpiArguments"], Awaitable["History"]] | None = None  # For KPIs.
     handover_steps: str = ""  # Its part of the `shift_handover` prompt.
+    next_steps: NextSteps = field(default_factory=NextSteps)
     is_fallback: bool = False  # Served when no system is configured.
 
 

@@ -39,8 +39,29 @@ async def stage_and_follow(call: Call, stage: Callable[[], Awaitable[str]]) -> t
 
 async def follow(call: Call, ws_id: str) -> tuple[PlanView, Advice]:
     """Takes the working set's plan as far as it goes within the wait."""
-    plan, desk = await _plan_for(call, ws_id), Desk(call.store)
-    deadline = time.monotonic() + call.settings.approval_wait
+    return await _follow(call, ws_id, await _plan_for(call, ws_id))
+
+
+async def propose(call: Call, ws_id: str) -> Plan:
+    """Makes the working set's plan without committing it: until `follow_proposed`, only a person can approve it."""
+    return await _plan_for(call, ws_id, is_proposal=True)
+
+
+async def follow_proposed(call: Call, plan_id: str) -> tuple[PlanView, Advice]:
+    """As `follow`, for that very plan: one that has ended or expired is not made again."""
+    view = await Desk(call.store).view(plan_id, call.caller)
+    plan = view.plan
+    if plan.state is PlanState.AWAITING_APPROVAL:
+        connector = call.connector_for(plan.connection)
+        review = await guards.review(connector, view.steps)
+        _check(review)
+        approve = _approval_without_asking(call, connector, review)
+        plan = await call.store.write(lambda tx: approve(tx, view.plan))
+    return await _follow(call, plan.ws_id, plan)
+
+
+async def _follow(call: Call, ws_id: str, plan: Plan) -> tuple[PlanView, Advice]:
+    desk, deadline = Desk(call.store), time.monotonic() + call.settings.approval_wait
     while True:
         advice: Advice = {}
         if plan.state in WAITING:
@@ -67,7 +88,7 @@ async def status(call: Call, ws_id: str | None, plan_id: str | None, offset: int
     return report(call, ws_id or plan.ws_id, view, await ways_to_decide(call, view.plan, open_browser=False), offset)
 
 
-async def _plan_for(call: Call, ws_id: str) -> Plan:
+async def _plan_for(call: Call, ws_id: str, *, is_proposal: bool = False) -> Plan:
     """The working set's plan, made now if it has none that still stands."""
 
     def look(tx: "Transaction") -> tuple[WorkingSet, Plan | None, list[Json]]:
@@ -86,7 +107,7 @@ async def _plan_for(call: Call, ws_id: str) -> Plan:
         connector = call.connector_for(working_set.connection)
         review = await guards.review(connector, [Step.model_validate(step) for step in staged])
         _check(review)
-        if plan := await _freeze(call, connector, ws_id, staged, review):
+        if plan := await _freeze(call, connector, ws_id, staged, review, is_proposal):
             return plan
 
 
@@ -100,18 +121,30 @@ def _check(review: Review) -> None:
         raise Failure("nothing_staged", problem, "stage a change first")
 
 
-async def _freeze(call: Call, connector: Connector, ws_id: str, staged: list[Json], review: Review) -> Plan | None:
+async def _freeze(
+    call: Call, connector: Connector, ws_id: str, staged: list[Json], review: Review, is_proposal: bool
+) -> Plan | None:
     """None if the working set changed during the review."""
-    policy, system = connector.policy, connector.connection.system
-    name_approvers(policy, system, review, call.caller, call.grants)
-    needs_person = bool(review.findings.second_person) or any(step.needs_person for step in review.steps)
-    rule = None if needs_person else covering_rule(connector, review)
+    approve = _approval_without_asking(call, connector, review)
 
     def freeze(tx: "Transaction") -> Plan | None:
         working_set = owned(tx, call, ws_id)
         if working_set.plan_id or tx.working_sets.staged(working_set.id) != staged:
             return None
         plan = lifecycle.request(tx, working_set, connector, review)
+        return plan if is_proposal else approve(tx, plan)
+
+    return await call.store.write(freeze)
+
+
+def _approval_without_asking(call: Call, connector: Connector, review: Review) -> Callable[["Transaction", Plan], Plan]:
+    """By a rule or by the host's own prompt, where either is enough. Also names in the review who must approve."""
+    policy, system = connector.policy, connector.connection.system
+    name_approvers(policy, system, review, call.caller, call.grants)
+    needs_person = bool(review.findings.second_person) or any(step.needs_person for step in review.steps)
+    rule = None if needs_person else covering_rule(connector, review)
+
+    def approve(tx: "Transaction", plan: Plan) -> Plan:
         if rule:
             return lifecycle.decide(tx, plan.id, plan.digest, Decision(True), by=f"rule {rule}", how="policy")[0]
         if call.approval == "client" and not needs_person:
@@ -120,4 +153,4 @@ async def _freeze(call: Call, connector: Connector, ws_id: str, staged: list[Jso
             )[0]
         return plan
 
-    return await call.store.write(freeze)
+    return approve

@@ -64,6 +64,8 @@ def site_of(shape: Shape, step: Step) -> Value:
 
 def operations_of(shape: Shape, change: Change) -> list[str]:
     """Giving a new record its status is a status change too."""
+    if isinstance(change, Step) and change.amounts_to:
+        return [change.op, change.amounts_to]
     return [change.op, "action"] if change.op == "create" and shape.status_field in change.fields else [change.op]
 
 

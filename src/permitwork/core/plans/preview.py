@@ -47,4 +47,5 @@ async def preview(
         cannot_undo=summarised(findings.cannot_undo),
     )
     limit = call.settings.max_result_chars
-    return paged(facts, Table(_COLUMNS, rows, "changes"), offset or 0, limit, "ws_preview_changes", most)
+    rest = call.runtime.next_steps(connector.connection.system).preview_tool
+    return paged(facts, Table(_COLUMNS, rows, "changes"), offset or 0, limit, rest, most)

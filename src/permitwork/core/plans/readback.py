@@ -43,6 +43,9 @@ async def _look(connector: Connector, outcomes: Sequence[Outcome], taken: set[st
         if found and found.seen:
             outcome.conclude(StepState.APPLIED, found.detail)
             outcome.journal.stored = _as_planned(outcome)
+        elif found and found.settled:
+            outcome.conclude(StepState.UNKNOWN if found.settled == "unknown" else StepState.FAILED, found.detail)
+            outcome.journal.stored = _as_planned(outcome) if found.settled == "partial" else None
         elif found:
             _conclude_unseen(outcome, found.detail)
         elif outcome.step.op == "action" and not outcome.step.fields:

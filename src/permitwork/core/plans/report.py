@@ -10,35 +10,26 @@ from permitwork.core.records.text import shortened
 from permitwork.core.results import Result, Table, given, paged
 from permitwork.store.rows import PlanState, StepState
 
-_NEXT = {
-    StepState.FAILED: "failed rows stay staged: stage a correction (or the same again), then ws_commit",
-    StepState.STALE: "stale rows were not written: stage them again to overwrite, or ws_discard",
-    StepState.UNKNOWN: "unknown rows may have been written and have left the working set: query before staging again",
-}
-_NEXT_FOR_PLAN = {
-    PlanState.APPROVED: "ws_commit_status follows it",
-    PlanState.RUNNING: "ws_commit_status follows it",
-    PlanState.REJECTED: "nothing was written; the changes stay staged: ask the person what to change, or ws_discard",
-    PlanState.EXPIRED: "nothing was written; ws_commit asks again",
-}
-
 
 def report(call: Call, ws_id: str, view: PlanView, advice: dict[str, Any], offset: int = 0) -> Result:
     plan, counts = view.plan, count_records(view.outcomes)
     facts: dict[str, Any] = {"wsId": ws_id, "planId": plan.id, "state": plan.state}
     facts |= {state.value: counts[state] for state in (StepState.APPLIED, StepState.FAILED, StepState.UNKNOWN)}
-    next_steps = "; ".join(text for state, text in _NEXT.items() if counts[state])
+    words = call.runtime.next_steps(plan.system)
+    for_steps = {StepState.FAILED: words.failed, StepState.STALE: words.stale, StepState.UNKNOWN: words.unknown}
+    for_plan = {PlanState.REJECTED: words.rejected, PlanState.EXPIRED: words.expired}
+    for_plan |= dict.fromkeys((PlanState.APPROVED, PlanState.RUNNING), f"{words.status_tool} follows it")
     facts |= given(
         stale=counts[StepState.STALE],
         accepted=counts[StepState.ACCEPTED],
         pending=plan.state.is_open and counts[StepState.PENDING] + counts[StepState.SENT],
         skipped=sum(map(len, view.findings.skipped.values())),
         reason=plan.reason,
-        next=_NEXT_FOR_PLAN.get(plan.state, next_steps),
+        next=for_plan.get(plan.state, "; ".join(text for state, text in for_steps.items() if counts[state])),
     )
     if plan.state in (PlanState.AWAITING_APPROVAL, PlanState.NEEDS_INPUT):
         facts |= advice
-    result = paged(facts, _noteworthy(view), offset, call.settings.max_result_chars, "ws_commit_status")
+    result = paged(facts, _noteworthy(view), offset, call.settings.max_result_chars, words.status_tool)
     result.is_error = not plan.state.is_open and plan.state is not PlanState.APPLIED
     return result
 

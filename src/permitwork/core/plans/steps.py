@@ -68,6 +68,7 @@ class Step(Change):
     action: str | None = None
     arguments: dict[str, Any] = Field(default_factory=dict)  # An action's input, all of which the approver sees.
     content: str | None = None  # Too bulky to show, such as a file. The arguments describe it.
+    amounts_to: Operation | None = None  # For an action that creates, updates or deletes: policy counts it as both.
     slot: str = ""  # Tells apart actions of one name on one record.
     sequence: str | None = None  # Steps that share one run in order, and stop at the first that fails.
     needs_person: bool = False  # Neither a rule nor the host's own prompt can approve it.
@@ -128,6 +129,7 @@ class Evidence(Document):
 
     seen: bool
     detail: str = ""
+    settled: Literal["failed", "partial", "unknown"] | None = None  # If not seen: the outcome, whatever the reply was.
 
 
 class Journal(Document):
