@@ -25,6 +25,18 @@ def test_login(api, maximo):
     assert "Sign in" in api.http.get(api.get(f"{maximo.url}/oslc/whoami").headers["location"]).text
 
 
+def test_a_stored_key_signs_in_as_its_user(api, maximo):
+    maximo.sql("insert into apikeytoken (apikey, userid) values ('key-of-chen', 'CHEN')")
+    as_chen = {"apikey": "key-of-chen"}
+    assert api.send("GET", "whoami", headers=as_chen).json()["personid"] == "CHEN"
+    inbox = api.send("GET", "os/mxapiwfassignment", {"select": "assigncode"}, as_chen).json()["member"]
+    assert {row["assigncode"] for row in inbox} == {"CHEN"}
+    api.patch(WO_1001, {"wopriority": 4, "worklog": [{"description": "Seen"}]}, **as_chen)
+    assert api.field("changeby") == api.value("select createby from worklog where description = 'Seen'") == "CHEN"
+    maximo.sql("delete from apikeytoken")
+    assert failure(api.send("GET", "whoami", headers=as_chen)) == (401, "BMXAA9549E")
+
+
 def test_site_variations(api, maximo):
     maximo.switches = Switches(
         absent_structures={"MXAPIWO"}, unlisted_structures={"MXWO"}, link_base="https://other.invalid/maximo"

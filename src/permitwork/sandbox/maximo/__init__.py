@@ -1,6 +1,6 @@
 """A stand-in for IBM Maximo's JSON API: a real HTTP server over a generated company."""
 
-from .faults import Fault, LoggedRequest
+from ..common import Fault, LoggedRequest
 from .sandbox import DEFAULT_WORK_ORDERS, MaximoSandbox
 from .switches import Switches
 

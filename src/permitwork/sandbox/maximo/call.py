@@ -1,14 +1,14 @@
 """One API call: what was asked, what it may use, and how its answer is spelt."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlencode
 
+from ..common import Fault, LoggedRequest, Reply
 from . import errors
-from .dictionary.model import Dictionary, Structure
+from .dictionary.model import USER_MARKER, Dictionary, Structure
 from .errors import MaximoError
-from .faults import Fault, LoggedRequest
 from .storage import values
 from .storage.store import Store
 from .switches import Switches
@@ -18,20 +18,6 @@ Json = dict[str, Any]
 API_KEY = "sandbox"
 PASSWORD = "sandbox"
 METADATA_SCRIPT = "MAXMCPMETADATA"
-
-
-@dataclass
-class Reply:
-    """`body` is sent as JSON, unless it is bytes or None."""
-
-    body: Any = None
-    status: int = 200
-    headers: dict[str, str] = field(default_factory=dict)
-
-
-def html_page(title: str, status: int, content: str = "") -> Reply:
-    page = f"<!DOCTYPE html><html><head><title>{title}</title></head><body><h1>{title}</h1>{content}</body></html>"
-    return Reply(page.encode(), status, {"content-type": "text/html; charset=utf-8"})
 
 
 @dataclass
@@ -101,7 +87,10 @@ class Call:
             raise MaximoError("BMXAA9301E", text)
         if structure.root.object_name == "AUTOSCRIPT" and not self.switches.metadata_script:
             return replace(structure, restriction=f"autoscript != '{METADATA_SCRIPT}'")
-        return structure
+        return replace(structure, restriction=self.for_user(structure.restriction))
+
+    def for_user(self, clause: str) -> str:
+        return clause.replace(USER_MARKER, values.sql_literal(self.store.user))
 
     def spell(self, lean: str, namespaced: str) -> str:
         return lean if self.lean else namespaced

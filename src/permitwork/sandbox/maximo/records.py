@@ -4,10 +4,10 @@ import base64
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+from ..common import Row
 from . import errors
 from .call import Call
 from .dictionary.model import BusinessObject, Node, Relation, Structure
-from .storage.store import Row
 
 NULL_PART = "~NULL~"
 SLASH_PART = '"sp"'

@@ -1,17 +1,14 @@
 """The ways in which one Maximo may differ from another, or from what is known of it."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal, Self
+from dataclasses import dataclass, field
+from typing import Literal
 
-
-def unverified(*, default: bool) -> Any:
-    """A behaviour that neither IBM's documentation nor a capture settles."""
-    return field(default=default, metadata={"unverified": True})
+from ..common import BaseSwitches, unverified
 
 
 @dataclass(slots=True)
-class Switches:
-    """Read afresh by every request, so they can change while the sandbox runs. Names of structures are upper case."""
+class Switches(BaseSwitches):
+    """Names of structures are upper case."""
 
     backslash_escapes: bool = unverified(default=True)
     """A backslash in a where value escapes the next character. Off, it is plain text and any quote ends the value."""
@@ -104,15 +101,3 @@ class Switches:
     """A download is redirected to an address outside the API, as with object storage."""
     metadata_script: bool = False
     """The MAXMCPMETADATA script is installed."""
-
-    @classmethod
-    def unverified_names(cls) -> list[str]:
-        return [switch.name for switch in fields(cls) if switch.metadata.get("unverified")]
-
-    @classmethod
-    def flipped(cls) -> Self:
-        """Every unverified behaviour the other way from the default."""
-        switches = cls()
-        for name in cls.unverified_names():
-            setattr(switches, name, not getattr(switches, name))
-        return switches

@@ -1,7 +1,8 @@
 """Who the caller is, and what the server runs."""
 
-from ..call import Call, Reply
-from ..storage.values import SERVER_ZONE, USER, USER_SITE
+from ...common import Reply
+from ..call import Call
+from ..storage.values import SERVER_ZONE, USER_SITE
 
 VERSIONS = {
     "mas9": "IBM Maximo Application Suite Manage 9.1.0 (sandbox)",
@@ -10,15 +11,16 @@ VERSIONS = {
 
 
 def whoami(call: Call) -> Reply:
-    person = call.store.find("PERSON", {"personid": USER}) or {}
+    user = call.store.user
+    person = call.store.find("PERSON", {"personid": user}) or {}
     site = call.store.find("SITE", {"siteid": USER_SITE}) or {}
     return Reply(
         {
-            "userName": USER,
-            "loginUserName": USER,
-            "loginID": USER.lower(),
-            "personid": USER,
-            "personId": USER,
+            "userName": user,
+            "loginUserName": user,
+            "loginID": user.lower(),
+            "personid": user,
+            "personId": user,
             "displayName": person.get("displayname"),
             "displayname": person.get("displayname"),
             "firstname": person.get("firstname"),

@@ -4,13 +4,14 @@ import base64
 import hashlib
 from pathlib import PurePosixPath
 
+from ...common import Reply, Row, html_page
 from .. import errors
-from ..call import Call, Reply, html_page
+from ..call import Call
 from ..errors import MaximoError
 from ..reading.documents import attachment_list, describe_attachment, document_of, media_type
 from ..records import Record
 from ..storage import values
-from ..storage.store import Row, Store
+from ..storage.store import Store
 
 DOCUMENT_TYPES = ("Attachments", "Diagrams", "Images")
 

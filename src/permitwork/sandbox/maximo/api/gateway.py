@@ -9,10 +9,10 @@ from urllib.parse import unquote
 
 from starlette.requests import cookie_parser
 
-from ..call import API_KEY, PASSWORD, Call, Reply, html_page
+from ...common import Database, Fault, LoggedRequest, Reply, html_page, login_page
+from ..call import API_KEY, PASSWORD, Call
 from ..errors import MaximoError
-from ..faults import Fault, LoggedRequest
-from ..storage.database import Database
+from ..storage.store import Store
 from ..storage.values import USER
 from ..switches import Switches
 from .attachments import stored_object
@@ -23,15 +23,8 @@ ACTING_PARAMETERS = {"action", "addaction", "stablepaging", "stableId"}
 NATIVE_LOGINS = {base64.b64encode(f"{user}:{PASSWORD}".encode()).decode() for user in (USER, USER.lower())}
 
 
-def login_page() -> Reply:
-    form = '<form method="post"><input name="j_username"><input name="j_password" type="password"></form>'
-    return html_page("Sign in", 200, form)
-
-
-def answer(
-    database: Database, switches: Switches, faults: list[Fault], request: LoggedRequest, path: str, query: str
-) -> Reply:
-    """`path` and `query` are still percent-encoded."""
+def answer(database: Database, switches: Switches, request: LoggedRequest, faults: list[Fault]) -> Reply:
+    path, query = request.raw_path, request.raw_query
     origin = f"http://{request.headers.get('host', '127.0.0.1')}/maximo"
     segments = [unquote(segment) for segment in path.strip("/").split("/")]
     if switches.max_url_length and len(path) + len(query) >= switches.max_url_length:
@@ -41,16 +34,16 @@ def answer(
     if path == LOGIN_PATH:
         return login_page()
     if segments[0] == "storage" and len(segments) == 3:
-        with database.transaction(writes=False) as store:
-            return stored_object(store, segments[1], segments[2])
+        with database.transaction(writes=False) as connection:
+            return stored_object(Store(connection), segments[1], segments[2])
     if segments[:2] not in ([["maximo", "oslc"], ["maximo", "api"]] if switches.api_route else [["maximo", "oslc"]]):
         return html_page("Not Found", 404)
     if segments[1] == "oslc" and switches.oslc_redirects_to_login:
         return Reply(None, 302, {"location": origin.removesuffix("/maximo") + LOGIN_PATH})
 
     writes = request.method != "GET" or "script" in segments or not ACTING_PARAMETERS.isdisjoint(request.query)
-    with database.transaction(writes=writes) as store:
-        call = Call(request, store, switches, faults, origin, segments[1])
+    with database.transaction(writes=writes) as connection:
+        call = Call(request, Store(connection), switches, faults, origin, segments[1])
         return _serve(call, segments[2:])
 
 
@@ -79,10 +72,13 @@ def _authenticate(call: Call, cookie: str | None) -> None:
     if not key:
         if call.switches.dialect != "7.6" or call.header("maxauth") not in NATIVE_LOGINS:
             raise bad_login
-    elif key != API_KEY:
+        return
+    token = {"userid": USER} if key == API_KEY else call.store.find("APIKEYTOKEN", {"apikey": key})
+    if token is None:
         raise MaximoError("BMXAA9549E", "The API key is invalid, expired or revoked.", call.switches.bad_key_status)
-    elif cookie and call.switches.replayed_cookie_fails:
+    if cookie and call.switches.replayed_cookie_fails:
         raise bad_login
+    call.store.user = token["userid"]
 
 
 def _refuse_replay(call: Call) -> None:

@@ -1,7 +1,8 @@
 """`apimeta`, `jsonschemas` and `jsonmboschemas`."""
 
+from ...common import Reply
 from .. import errors
-from ..call import Call, Json, Reply
+from ..call import Call, Json
 from ..dictionary.model import Structure
 from ..errors import MaximoError
 from ..reading.schemas import bare_object_schema, node_schema

@@ -1,7 +1,8 @@
 """Finds what a path names, and the handler for the method."""
 
+from ...common import Reply, html_page
 from .. import errors
-from ..call import Call, Reply, html_page
+from ..call import Call
 from ..dictionary.model import Node, Structure
 from ..errors import MaximoError
 from ..reading.collection import read_collection, read_record

@@ -4,8 +4,9 @@ import re
 import time
 from collections.abc import Callable
 
+from ...common import Reply
 from .. import errors
-from ..call import METADATA_SCRIPT, Call, Json, Reply
+from ..call import METADATA_SCRIPT, Call, Json
 from ..dictionary.model import BusinessObject
 from ..errors import MaximoError
 from ..storage.values import USER_SITE

@@ -1,7 +1,7 @@
 """What is under way in the company: approvals that wait, attachments, and stock about to be issued."""
 
+from ...common import Row, fetch_rows
 from ..pdf import text_pdf
-from ..storage.store import Row, fetch_rows
 from .builder import Builder
 from .plant import STOREROOM
 

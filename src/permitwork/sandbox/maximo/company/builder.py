@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from ...common import Row
 from ..dictionary.model import Dictionary
 from ..outline import read_blocks
 from ..storage import values
-from ..storage.store import Row
 from ..storage.tables import quoted
 
 ORGANIZATION = "EAGLENA"

@@ -1,7 +1,8 @@
 """The dictionary as rows of Maximo's own dictionary tables."""
 
+from ...common import Row
 from ..dictionary.model import Attribute, BusinessObject, Domain, Structure
-from ..storage.store import DOMAIN_TABLES, Row
+from ..storage.store import DOMAIN_TABLES
 from .builder import Builder
 
 

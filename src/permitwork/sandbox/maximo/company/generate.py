@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from ..dictionary.model import Dictionary
+from ..dictionary.stock import stock_dictionary
 from ..storage.tables import index_statements, table_statements
 from .activity import add_activity
 from .builder import Builder
@@ -15,7 +15,8 @@ from .work import WorkHistory, add_service_requests
 LAST_NUMBERS = {"asset.assetnum": 90000, "sr.ticketid": 5000, "pm.pmnum": 5000, "po.ponum": 5000}
 
 
-def generate(connection: sqlite3.Connection, dictionary: Dictionary, work_orders: int) -> None:
+def generate(connection: sqlite3.Connection, work_orders: int) -> None:
+    dictionary = stock_dictionary()
     with connection:
         connection.execute("begin")
         for statement in table_statements(dictionary):

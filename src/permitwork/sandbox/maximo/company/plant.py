@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..storage.store import Row
+from ...common import Row
 from .builder import ORGANIZATION, Builder
 
 # Each site, with its share of the assets.

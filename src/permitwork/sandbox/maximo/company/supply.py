@@ -1,6 +1,6 @@
 """Items, stock and purchasing."""
 
-from ..storage.store import Row
+from ...common import Row
 from .builder import Builder
 from .plant import SITES, STOREROOM
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ..storage.store import Row
+from ...common import Row
 from .builder import Builder
 from .plant import CRAFT_RATES, GROUPS, STOREROOM, Machine
 

@@ -5,11 +5,11 @@ import secrets
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
+from ...common import Reply, Row
 from .. import errors
-from ..call import Call, Json, Reply
+from ..call import Call, Json
 from ..errors import MaximoError
 from ..records import Record
-from ..storage.store import Row
 from .filters import row_order
 from .groups import distinct_values, grouped
 from .members import Renderer

@@ -2,10 +2,10 @@
 
 import mimetypes
 
+from ...common import Row
 from ..call import Json
 from ..records import Record
 from ..storage import values
-from ..storage.store import Row
 
 
 def media_type(file_name: str) -> str:

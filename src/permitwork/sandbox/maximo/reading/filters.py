@@ -36,7 +36,7 @@ def saved_query_condition(call: Call, structure: Structure) -> str:
             raise errors.refused(f"The query {name} needs a value for its parameter {bind[1]}.")
         return sql_literal(call.query[f"sqp:{bind[1]}"])
 
-    return f"({BIND.sub(argument, structure.queries[name].clause)})"
+    return f"({BIND.sub(argument, call.for_user(structure.queries[name].clause))})"
 
 
 def search_condition(call: Call, business_object: BusinessObject) -> str:

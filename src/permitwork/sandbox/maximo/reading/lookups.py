@@ -2,12 +2,12 @@
 
 import json
 
+from ...common import Reply, Row
 from .. import errors
-from ..call import Reply
 from ..dictionary.model import BIND, Attribute, Node, Relation
 from ..records import Record
 from ..storage import values
-from ..storage.store import DOMAIN_TABLES, Row
+from ..storage.store import DOMAIN_TABLES
 from ..writing.statuses import next_statuses
 from .collection import read_collection
 from .source import Source

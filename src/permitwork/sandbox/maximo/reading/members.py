@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from ...common import Row
 from ..call import Call, Json
 from ..dictionary.model import Attribute, BusinessObject, Relation
 from ..records import Record
 from ..storage import values
-from ..storage.store import Row
 from ..writing.offers import allowed_actions
 from ..writing.statuses import allowed_states
 from .documents import attachment_list

@@ -1,7 +1,7 @@
 """Reports of a structure's application. Each is a plain list of the chosen records."""
 
+from ...common import Reply
 from .. import errors
-from ..call import Reply
 from ..pdf import text_pdf
 from .source import Source
 

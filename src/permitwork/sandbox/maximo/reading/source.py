@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Self
 
+from ...common import Row
 from .. import errors
 from ..call import Call
 from ..dictionary.model import BusinessObject, Node, Structure
 from ..records import Record
-from ..storage.store import Row
 from .filters import row_condition, saved_query_condition, search_condition
 
 

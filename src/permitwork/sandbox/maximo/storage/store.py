@@ -3,31 +3,25 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..dictionary.model import Dictionary, Relation
+from ...common import Parameters, Row, fetch_rows
+from ..dictionary.model import Relation
 from . import values
+from .live import live_dictionary
 from .tables import quoted
-
-Row = dict[str, Any]
-Parameters = Sequence[Any] | Mapping[str, Any]
 
 DOMAIN_TABLES = {"SYNONYM": "SYNONYMDOMAIN", "ALN": "ALNDOMAIN", "NUMERIC": "NUMERICDOMAIN"}
 SESSION_IDLE_SECONDS = 300
 
 
-def fetch_rows(connection: sqlite3.Connection, statement: str, parameters: Parameters = ()) -> list[Row]:
-    cursor = connection.execute(statement, parameters)
-    names = [column[0] for column in cursor.description or ()]
-    return [dict(zip(names, row, strict=True)) for row in cursor]
-
-
 class Store:
-    def __init__(self, connection: sqlite3.Connection, dictionary: Dictionary) -> None:
+    def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
-        self.dictionary = dictionary
+        self.dictionary = live_dictionary(connection)
+        self.user = values.USER
         self._domains: dict[tuple[str, str | None], dict[Any, Row]] = {}
 
     def sql(self, statement: str, parameters: Parameters = ()) -> list[Row]:
@@ -54,7 +48,7 @@ class Store:
 
     def defaults(self, object_name: str) -> Row:
         attributes = self.dictionary.objects[object_name].attributes
-        return {name: values.default_value(attribute) for name, attribute in attributes.items()}
+        return {name: values.default_value(attribute, self.user) for name, attribute in attributes.items()}
 
     def insert(self, object_name: str, given: Row) -> Row:
         """Store a row with defaults for what is not given. Values of attributes that the object lacks are dropped."""
@@ -70,7 +64,7 @@ class Store:
         """Store changes, with who made them and when, and bring `row` up to date."""
         business_object = self.dictionary.objects[object_name]
         stamps = dict.fromkeys(("changedate", "modifydate"), values.now())
-        stamps |= dict.fromkeys(("changeby", "modifyby"), values.USER)
+        stamps |= dict.fromkeys(("changeby", "modifyby"), self.user)
         changes = {name: value for name, value in (changes | stamps).items() if name in business_object.attributes}
         assignments = ", ".join([*(f'"{name}" = ?' for name in changes), "rowstamp = rowstamp + 1"])
         statement = f"update {business_object.table} set {assignments} where rowid = ? returning *"

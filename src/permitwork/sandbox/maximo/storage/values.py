@@ -7,7 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from .. import errors
-from ..dictionary.model import AUTOKEY, DATE_TYPES, DECIMAL_TYPES, INTEGER_TYPES, NUMBER_TYPES, Attribute
+from ..dictionary.model import AUTOKEY, DATE_TYPES, DECIMAL_TYPES, INTEGER_TYPES, NUMBER_TYPES, USER_MARKER, Attribute
 
 SERVER_ZONE = ZoneInfo("America/New_York")
 USER = "WILSON"
@@ -44,11 +44,11 @@ def shown(attribute: Attribute, stored: Any) -> Any:
     return stored
 
 
-def default_value(attribute: Attribute) -> Any:
+def default_value(attribute: Attribute, user: str = USER) -> Any:
     """The default of anything but an autonumber, which only the database can give."""
     if attribute.default in (None, AUTOKEY):
         return None
-    markers = {"&SYSDATE&": now(), "&USERNAME&": USER}
+    markers = {"&SYSDATE&": now(), USER_MARKER: user}
     return stored(attribute, markers.get(attribute.default, attribute.default))
 
 

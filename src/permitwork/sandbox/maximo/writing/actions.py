@@ -1,7 +1,8 @@
 """`action=` on a collection or a record."""
 
+from ...common import Reply
 from .. import errors
-from ..call import Call, Json, Reply
+from ..call import Call, Json
 from ..dictionary.model import Structure
 from ..reading.members import Renderer
 from ..reading.reports import generate_report, list_reports

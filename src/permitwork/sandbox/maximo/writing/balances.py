@@ -1,7 +1,8 @@
 """Stock on hand."""
 
+from ...common import Row
 from .. import errors
-from ..storage.store import Row, Store
+from ..storage.store import Store
 
 
 def adjust_balance(store: Store, issue: Row) -> None:

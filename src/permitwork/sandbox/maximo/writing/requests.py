@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from ...common import Reply
 from .. import errors
-from ..call import Call, Json, Reply
+from ..call import Call, Json
 from ..dictionary.model import Node, Structure
 from ..errors import MaximoError
 from ..reading.members import Renderer

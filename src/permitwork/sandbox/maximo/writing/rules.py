@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
+from ...common import Row
 from .. import errors
 from ..call import Json
 from ..errors import MaximoError
 from ..records import Record, bare_record
 from ..storage import values
-from ..storage.store import Row
 from .balances import adjust_balance
 from .prompts import CLOSE, YES, ask
 from .statuses import has_actuals, internal_status, record_history
@@ -226,7 +226,7 @@ def _take_reading(change: Change) -> None:
     if not is_latest and change.record.call.switches.backdated_reading_refused:
         raise errors.refused("A reading must be dated after the previous one.", "newreadingdate")
     entry = {name: row.get(name) for name in ("assetnum", "location", "metername", "siteid", "orgid", "measureunitid")}
-    entry["inspector"] = row["inspector"] or values.USER
+    entry["inspector"] = row["inspector"] or store.user
     if meter.get("metertype") == "CHARACTERISTIC":
         store.insert("MEASUREMENT", entry | {"observation": reading, "measuredate": when})
     else:

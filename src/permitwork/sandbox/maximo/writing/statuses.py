@@ -1,12 +1,12 @@
 """Status changes. Rules follow a status's internal value, whatever a site calls it."""
 
+from ...common import Row
 from .. import errors
 from ..call import Json
 from ..dictionary.model import Attribute
 from ..errors import MaximoError
 from ..records import Record, bare_record
 from ..storage import values
-from ..storage.store import Row
 from .balances import adjust_balance
 from .prompts import NO, YES, ask, require_signature
 

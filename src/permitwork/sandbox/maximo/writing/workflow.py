@@ -1,10 +1,10 @@
 """Workflow: a process is nodes joined by actions, and a task node waits on an assignment."""
 
+from ...common import Reply, Row
 from .. import errors
-from ..call import Call, Json, Reply
+from ..call import Call, Json
 from ..records import Record, bare_record
 from ..storage import values
-from ..storage.store import Row
 from .statuses import MEMO, change_status, internal_status, site_status
 
 INPUT_FIELDS = ("wfactionid", "sequence", "ownernodeid", "membernodeid", "instruction", "processname", "actionid")

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ...common import Row
 from .. import errors
 from ..call import Call, Json
 from ..dictionary.model import Node, Structure
 from ..errors import MaximoError
 from ..records import Record, bare_record
 from ..storage import values
-from ..storage.store import Row
 from . import rules
 from .drafts import give_autonumbers, new_record
 from .fields import missing_values, set_fields
