@@ -3,11 +3,11 @@
 import hashlib
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from permitwork.core.plans.diff import lines_of
-from permitwork.core.plans.outcomes import Outcome, count_records
+from permitwork.core.plans.outcomes import Outcome
 from permitwork.core.plans.review import Findings
 from permitwork.core.results import compact_json, given
 from permitwork.store.rows import AuditEntry, Plan, PlanState, StepState
@@ -27,11 +27,14 @@ def record_event(tx: "Transaction", plan: Plan, operation: str, detail: dict[str
     _append(tx, plan, [_entry(plan, operation, detail or _about(plan))])
 
 
-def record_end(tx: "Transaction", plan: Plan, outcomes: Sequence[Outcome]) -> None:
-    """One entry for each step, with its diff and its outcome, then one for the plan."""
-    counts = {} if plan.state in _ENDINGS else dict(count_records(outcomes))
-    ending = _entry(plan, _ENDINGS.get(plan.state, "commit"), _about(plan) | counts)
-    _append(tx, plan, [*(_step_entry(plan, outcome) for outcome in outcomes), ending])
+def record_steps(tx: "Transaction", plan: Plan, outcomes: Sequence[Outcome]) -> None:
+    """One entry for each step, with its diff and its outcome."""
+    _append(tx, plan, [_step_entry(plan, outcome) for outcome in outcomes])
+
+
+def record_end(tx: "Transaction", plan: Plan, counts: Mapping[StepState, int]) -> None:
+    detail = _about(plan) | ({} if plan.state in _ENDINGS else {state.value: count for state, count in counts.items()})
+    _append(tx, plan, [_entry(plan, _ENDINGS.get(plan.state, "commit"), detail)])
 
 
 def hash_of(entry: AuditEntry, previous: str) -> str:

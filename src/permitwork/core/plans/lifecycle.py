@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING
 from permitwork.core.audit import trail
 from permitwork.core.call import Decision
 from permitwork.core.errors import Failure, quoted
-from permitwork.core.plans.outcomes import Outcome, final_state, open_questions, outcomes_of, update_working_sets
+from permitwork.core.plans.outcomes import (
+    Outcome,
+    count_records,
+    final_state,
+    open_questions,
+    outcomes_of,
+    update_working_sets,
+)
 from permitwork.core.plans.review import Findings, Review
 from permitwork.core.plans.steps import Step
 from permitwork.core.system import Connector
@@ -193,5 +200,7 @@ def finish(tx: "Transaction", plan: Plan, outcomes: Sequence[Outcome]) -> None:
 def close(tx: "Transaction", plan: Plan, state: PlanState, reason: str | None) -> bool:
     if not tx.plans.change(plan, state=state, reason=reason, open_key=None, finished_at=time.time()):
         return False
-    trail.record_end(tx, plan, outcomes_of(tx, plan.id))
+    outcomes = outcomes_of(tx, plan.id)
+    trail.record_steps(tx, plan, outcomes)
+    trail.record_end(tx, plan, count_records(outcomes))
     return True

@@ -34,6 +34,9 @@ async def restage(
         if is_new:
             tx.working_sets.add(working_set)
         release(tx, owned(tx, call, working_set.id))
+        if working_set.query is None and tx.working_sets.count_staged(working_set.id) > call.settings.max_staged:
+            remedy = "correct the file and import it again, or ws_discard all of it"
+            raise Failure("too_many_records", "this import is too large to be changed record by record", remedy)
         staged = {step.key: step for step in map(Step.model_validate, tx.working_sets.staged(working_set.id))}
         alter(staged, tx)
         steps = [step for step in staged.values() if not step.is_empty]
@@ -137,12 +140,21 @@ async def update_draft(call: Call, ws_id: str, fields: Mapping[str, Any], rest_i
 
 async def discard(call: Call, ws_id: str, rest_id: str | None) -> Result:
     opened = await Opened.by_id(call, ws_id)
-    ref = opened.ref_of(rest_id) if rest_id else None
+
+    def drop_all(tx: "Transaction") -> int:
+        release(tx, owned(tx, call, ws_id))
+        count = tx.working_sets.count_staged(opened.working_set.id)
+        tx.working_sets.replace_staged(opened.working_set.id, [])
+        return count
+
+    if not rest_id:
+        return Result({"wsId": ws_id, "discarded": await call.store.write(drop_all), "staged": 0})
+    ref = opened.ref_of(rest_id)
     dropped: list[Step] = []
 
     def drop(staged: Staged, _: "Transaction") -> None:
-        dropped.extend(staged.pop(key) for key, step in list(staged.items()) if ref in (None, step.ref))
-        if ref and not dropped:
+        dropped.extend(staged.pop(key) for key, step in list(staged.items()) if step.ref == ref)
+        if not dropped:
             problem = f"nothing is staged for {quoted(rest_id, 60)}"
             raise Failure("nothing_staged", problem, "give its row number, or leave restId out to discard all")
 
