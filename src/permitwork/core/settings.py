@@ -174,7 +174,7 @@ class Sources:
                 self._loaded[group] = group.model_validate(self._dotenv | self._trusted)
             return cast("Group", self._loaded[group])
         except ValidationError as error:
-            raise Failure("bad_setting", list_problems(error), "correct it and start again") from None
+            raise Failure("bad_setting", list_problems(error), "correct it and try again") from None
 
     def check_dotenv(self, groups: list[type[SettingsGroup]], stored_secret: str | None = None) -> None:
         """Refuses a `.env` that would loosen approval, or steer a secret that is kept elsewhere."""
