@@ -86,7 +86,7 @@ class View:
         last = {"last_completed_work_order": next(iter(done), None)}
         is_cut = max(len(alarms), len(work)) > _MOST_RELATED
         more = given(more=is_cut and f"only the first {_MOST_RELATED}: use list_alarms or list_work_orders")
-        facts = {"asset": _filled(asset), "last_completed_work_order": done and _filled(done[0]) or None}
+        facts = {"asset": _filled(asset), "last_completed_work_order": (done and _filled(done[0])) or None}
         counts = {name: len(rows) for name, rows in related.items()}
         tables = [table_of(name, rows) for name, rows in related.items()]
         return Result(facts | counts | more | self.marks, tables, structured={"asset": asset} | related | last | more)

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from permitwork.core.aggregates.request import TotalsArguments
 from permitwork.core.call import Call
+from permitwork.core.kpis.jobs import History
 from permitwork.core.kpis.request import KpiArguments
 from permitwork.core.results import Result
 from permitwork.core.tools.arguments import Arguments, FilterText
@@ -65,6 +66,12 @@ async def cmms_kpis(call: Call, args: KpiArguments) -> Result:
     from permitwork.core.kpis.result import kpi_result
 
     return await kpi_result(call, "cmms", args)
+
+
+async def work_history(call: Call, args: KpiArguments) -> History:
+    from permitwork.systems.cmms.jobs import history
+
+    return await history(cmms_of(call), args.where)
 
 
 ANALYSIS_TOOLS = (cmms_query, cmms_aggregate, find_similar_work, cmms_kpis)

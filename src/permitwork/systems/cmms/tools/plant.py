@@ -1,6 +1,7 @@
 """The typed tools that read."""
 
-from typing import TYPE_CHECKING, Callable
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
