@@ -1,0 +1,1 @@
+"""The CMMS's part in importing and exporting spreadsheets."""

@@ -1,0 +1,1 @@
+"""Maximo's part in importing and exporting spreadsheets."""
