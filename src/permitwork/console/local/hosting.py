@@ -14,6 +14,7 @@ from permitwork.console.local import browser
 from permitwork.console.local.listener import Listener
 from permitwork.console.local.proof import address_of, is_our_console, proof_route
 from permitwork.console.local.sign_in import LINK_SECONDS, LocalAccess
+from permitwork.console.pages.agents import agents_section
 from permitwork.console.pages.connections import connections_section
 from permitwork.console.visit import Console, Section
 from permitwork.core.plans.desk import Desk
@@ -35,7 +36,7 @@ _HOLDER = "holder"
 class Hosting:
     def __init__(self, store: "Store", sources: Sources, installed: Sequence[System], worker: Worker | None) -> None:
         settings = sources.load(Settings)
-        self._local_sections = (connections_section(sources, installed),)
+        self._local_sections = (connections_section(sources, installed), agents_section(sources, installed))
         self._store = store
         self._desk = Desk(store)
         self._settings = settings

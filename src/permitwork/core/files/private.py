@@ -7,18 +7,24 @@ import sys
 import tempfile
 from pathlib import Path
 
+PRIVATE = 0o600
 _WINDOWS_SYSTEM, _WINDOWS_ADMINISTRATORS = "*S-1-5-18", "*S-1-5-32-544"
 
 
 def write_privately(path: Path, text: str) -> None:
+    replace_file(path, text.encode())
+
+
+def replace_file(path: Path, contents: bytes, mode: int = PRIVATE) -> None:
     """A reader sees the old file or the new one, never a part."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, draft = tempfile.mkstemp(dir=path.parent)
     try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(contents)
             file.flush()
             os.fsync(descriptor)
+        Path(draft).chmod(mode)
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
