@@ -65,7 +65,7 @@ class Switches(BaseSwitches):
     currency_has_value: bool = unverified(default=False)
     """A currency cell has its base amount in `value`. Off, it has `base_amount` and `local_amount` beside `name`."""
     currency_takes_number: bool = unverified(default=True)
-    """A currency is written as a bare number. Off, that is refused."""
+    """A currency is written as a bare number. Off, only as `local_amount` and `local_currency` beside `name`."""
     null_clears: bool = unverified(default=True)
     """Writing `null` clears a field. Off, it is ignored."""
     read_only_fields_refused: bool = unverified(default=True)

@@ -22,7 +22,8 @@ def written_values(call: Call, object_type: ObjectType, body: Json) -> Row:
         if field is None:
             raise OpenPagesError(f"The field {entry.get('name')} does not exist on {object_type.name}.")
         if not field.read_only:
-            given[field.name] = entry.get("value")
+            is_amount = field.kind is Kind.CURRENCY and "local_amount" in entry
+            given[field.name] = entry if is_amount else entry.get("value")
         elif call.switches.read_only_fields_refused:
             raise OpenPagesError(f"The field {field.name} is read-only.")
     dropped = {fault.field for fault in call.faults if fault.kind == "ignore_field"}
@@ -60,6 +61,8 @@ def _stored(call: Call, field: Field, value: Any) -> Any:
             raise _invalid(field)
         case (Kind.INTEGER, int()) | (Kind.FLOAT, int() | float()):
             return _within_bounds(field, value)
+        case Kind.CURRENCY, {"local_amount": int() | float() as amount, "local_currency": {"iso_code": "USD"}}:
+            return round(_within_bounds(field, amount), 2)
         case Kind.CURRENCY, int() | float() if call.switches.currency_takes_number:
             return round(_within_bounds(field, value), 2)
     raise _invalid(field)
