@@ -1,7 +1,6 @@
 """Many simultaneous callers on replicas that share PostgreSQL, beside the bare SDK. Every answer is checked."""
 
 import asyncio
-import json
 import statistics
 import subprocess
 import sys
@@ -11,32 +10,27 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import click
-import httpx2
 
 from benchmarks.measuring import table
 from permitwork.store.database import Store
-from tests.support.agent import WORK_ORDERS, Answer
-from tests.support.company import bearer, free_port, reaching, replicas
+from tests.support.agent import WORK_ORDERS
+from tests.support.company import PlainCaller, free_port, reaching, replicas
 from tests.support.postgresql import find_binaries, postgresql
 from tests.support.terminal import COMMAND
 
 
-class Caller:
-    """Plain JSON-RPC, so that the load costs the shared cores little. Each request goes to the next replica."""
+class Caller(PlainCaller):
+    """Times its calls, and sends each to the next replica."""
 
-    def __init__(self, number, ports, token=""):
-        headers = {"accept": "application/json, text/event-stream", "mcp-protocol-version": "2025-11-25"}
-        self.http = httpx2.AsyncClient(headers=headers | bearer(token or "none"), timeout=120, verify=False)
+    def __init__(self, number, ports, token="none"):
+        super().__init__(token)
         self.number, self.ports, self.seconds = number, ports, []
 
     async def call(self, tool, /, **arguments):
-        port = self.ports[(self.number + len(self.seconds)) % len(self.ports)]
-        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
-        started = time.perf_counter()
-        response = (await self.http.post(f"http://127.0.0.1:{port}/mcp", json=request)).raise_for_status()
+        port, started = self.ports[(self.number + len(self.seconds)) % len(self.ports)], time.perf_counter()
+        answer = await self.attempt(port, tool, **arguments)
         self.seconds.append(time.perf_counter() - started)
-        result = json.loads(response.text.rpartition("data: ")[2])["result"]
-        return Answer(result["content"][0]["text"], result.get("isError", False))
+        return answer
 
 
 async def load(callers, work):

@@ -5,12 +5,17 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import click
 
 from permitwork.sandbox.maximo import MaximoSandbox
 from tests.campaign.campaign import Campaign
+from tests.campaign.replicas import Replicas
+from tests.campaign.servers import Servers
+from tests.support.postgresql import find_binaries, postgresql
 
 
 async def run(campaign, commits):
@@ -29,10 +34,12 @@ def show(title, counts):
 @click.command(help=__doc__)
 @click.option("--commits", type=click.IntRange(1, 99_999), default=1000, show_default=True)
 @click.option("--seed", default=1, show_default=True)
-def main(commits, seed):
+@click.option("--replicas", is_flag=True, help="Use HTTP replicas on PostgreSQL, in place of stdio servers on SQLite.")
+def main(commits, seed, replicas):
     started = time.monotonic()
-    with MaximoSandbox() as maximo, tempfile.TemporaryDirectory() as folder:
-        campaign = Campaign(maximo, Path(folder), seed)
+    with MaximoSandbox() as maximo, tempfile.TemporaryDirectory() as folder, ExitStack() as running:
+        servers = partial(Replicas, running.enter_context(postgresql(find_binaries()))) if replicas else Servers
+        campaign = Campaign(maximo, Path(folder), seed, servers)
         asyncio.run(run(campaign, commits))
     trials, wrongs = campaign.trials.values(), campaign.judge.wrongs
     show("Commits", Counter(trial.report["state"] for trial in trials))

@@ -1,12 +1,15 @@
 """A slice of the fault campaign, and proof that its judge notices each kind of wrong."""
 
 import json
+from functools import partial
 
 import pytest
 
 from permitwork.sandbox.maximo import LoggedRequest
 from tests.campaign.campaign import Campaign
 from tests.campaign.judge import Judge
+from tests.campaign.replicas import Replicas
+from tests.campaign.servers import Servers
 from tests.campaign.trials import SITE, Target, Trial
 from tests.campaign.troubles import KILLS
 from tests.support.agent import Answer
@@ -18,8 +21,10 @@ RIVALS_WRITE = f"update workorder set description = '{NAME} by a rival'"
 RESET = f"update workorder set description = '{NAME} old description'"
 
 
-async def test_a_slice_of_the_campaign_finds_nothing_wrong(maximo, tmp_path):
-    campaign = Campaign(maximo, tmp_path, seed=1)
+async def test_a_slice_of_the_campaign_finds_nothing_wrong(maximo, tmp_path, store_settings, request):
+    """With --postgresql, on HTTP replicas."""
+    servers = partial(Replicas, request.getfixturevalue("new_postgresql")) if store_settings else Servers
+    campaign = Campaign(maximo, tmp_path, 1, servers)
     await campaign.run(commits=24)
     assert {wrong: cases for wrong, cases in campaign.judge.wrongs.items() if cases} == {}
     assert campaign.judge.states.keys() >= {"applied", "failed", "unknown"}

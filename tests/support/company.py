@@ -1,6 +1,7 @@
 """An HTTP server and the callers who use it."""
 
 import asyncio
+import json
 import socket
 import subprocess
 import time
@@ -17,7 +18,7 @@ from permitwork.core.runtime import Runtime
 from permitwork.core.settings import Sources
 from permitwork.core.system import installed_systems
 from permitwork.server.http.app import build_http_app
-from tests.support.agent import Agent, Approver
+from tests.support.agent import Agent, Answer, Approver
 from tests.support.terminal import COMMAND
 
 
@@ -122,6 +123,20 @@ def replicas(environment, count):
     finally:
         for replica in started:
             replica.kill()
+
+
+class PlainCaller:
+    """Calls tools by bare JSON-RPC, on any replica, at far less cost than the SDK's client."""
+
+    def __init__(self, token):
+        headers = {"accept": "application/json, text/event-stream", "mcp-protocol-version": "2025-11-25"}
+        self.http = httpx2.AsyncClient(headers=headers | bearer(token), timeout=120, verify=False)
+
+    async def attempt(self, port, tool, /, **arguments):
+        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
+        response = (await self.http.post(f"http://127.0.0.1:{port}/mcp", json=request)).raise_for_status()
+        result = json.loads(response.text.partition("data: ")[2])["result"]
+        return Answer(result["content"][0]["text"], result.get("isError", False))
 
 
 class RoundRobin(httpx2.AsyncHTTPTransport):
