@@ -111,9 +111,9 @@ async def test_totals(agent):
         measures=["count", "sum(cost)", "avg(labour_hours)", "max(completed_at)", "count(assignee)"],
     )
     assert [list(row.values()) for row in answer.rows] == [
-        ["2026-08", "1", "610", "5", "2026-08-17T21:00:00+00:00", "1"],
+        ["2026-08", "1", "610", "5", "2026-08-17T21:00:00Z", "1"],
         ["2026-09", "1", "", "", "", "1"],
-        ["2026-10", "4", "395", "3.5", "2026-10-02T11:30:00+00:00", "4"],
+        ["2026-10", "4", "395", "3.5", "2026-10-02T11:30:00Z", "4"],
     ]
     top = await agent.call("cmms_aggregate", table="alarms", groupBy=["asset.type"], top=1)
     assert (top["total"], top.rows) == (12, [{"asset.type": "compressor", "count": "4"}])

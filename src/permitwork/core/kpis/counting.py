@@ -142,7 +142,7 @@ class Counts:
             self.repair_hours += hours
 
     def _add_to_backlog(self, day: date | None) -> None:
-        age = day and (self.now.date() - day).days
+        age = (self.now.date() - day).days if day else None
         self.backlog["undated" if age is None else next(name for name, most in AGES.items() if age <= most)] += 1
 
     def _add_to_compliance(self, job: Job) -> None:

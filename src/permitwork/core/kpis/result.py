@@ -12,7 +12,8 @@ from permitwork.core.results import Result, Table, given
 async def kpi_result(call: Call, system: str, args: KpiArguments) -> Result:
     figures = await figures_for(call, system, args)
     counts = figures.counts
-    facts = {"period": counts.period and " to ".join(map(str, counts.period)), "jobs": counts.kinds.total()}
+    period = counts.period and " to ".join(map(str, counts.period))
+    facts: dict[str, object] = {"period": period, "jobs": counts.kinds.total()}
     facts |= {kpi.name: kpi.value for kpi in figures.kpis}
     facts |= given(left_out=dict(counts.left_out["all"]), sample=figures.history.is_sample)
     explained = Table(("kpi", "value", "unit", "formula", "inputs", "left_out"), [*map(_row, figures.kpis)], "kpis")

@@ -80,13 +80,14 @@ class Plant(Queries):
         return list(self._run(source.filtered(query, where)))
 
     def add(self, table: str, values: Row) -> Row:
-        row = dict.fromkeys(self._tables[table].c.keys()) | values | {_REVISION: self.revision}
+        row: Row = dict.fromkeys(self._tables[table].c.keys()) | values | {_REVISION: self.revision}
         self._unwritten.setdefault(table, []).append(row)
         self._known[table, row["id"]] = row
         return row
 
     def replace(self, table: str, values: Row) -> Row:
-        row, stored = values | {_REVISION: self.revision}, self._tables[table]
+        row: Row = values | {_REVISION: self.revision}
+        stored = self._tables[table]
         self.flush()
         self._db.execute(update(stored).where(stored.c.id == bindparam("row_id")), row | {"row_id": row["id"]})
         self._known[table, row["id"]] = row

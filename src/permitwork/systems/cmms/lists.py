@@ -14,8 +14,8 @@ from permitwork.systems.cmms.reading import require_visible
 from permitwork.systems.cmms.shapes import shape_of
 from permitwork.systems.cmms.tools.common import cmms_of
 from permitwork.systems.cmms.values import stored
-from permitwork.systems.cmms.views import View, overdue, ranked, table_of
-from permitwork.systems.cmms.vocabulary import CRITICALITIES, PRIORITIES, SEVERITIES, rank_of
+from permitwork.systems.cmms.views import View, during, overdue, ranked, table_of
+from permitwork.systems.cmms.vocabulary import ACTIVE, CRITICALITIES, PRIORITIES, SEVERITIES, rank_of
 
 _SEARCHED = ("id", "name", "type", "location", "manufacturer", "model", "serial")
 _RANKS = {"criticality": CRITICALITIES, "severity": SEVERITIES, "priority": PRIORITIES}
@@ -25,8 +25,12 @@ _FIELD_OF = {"since": "raised_at", "overdue_only": "due_date", "query": "id"}
 async def page(call: Call, table: str, filters: Mapping[str, Value], limit: int, offset: int) -> Result:
     """An offset that this caller was given goes on after the row where that page ended."""
     cmms = cmms_of(call)
-    where = [_condition(cmms, table, name, value) for name, value in filters.items() if value]
     cmms.policy.check_structure(table)
+    where = [_condition(cmms, table, name, value) for name, value in filters.items() if value]
+    if filters.get("overdue_only") and (filters["status"] or filters["priority"]):
+        # Alone, either would lead the database through all of finished history.
+        stages = [stage for stage in ACTIVE if filters["status"] in (None, stage)]
+        where.append(Test("stage", "in", stages) if stages else AnyOf([]))
 
     def bookmark(plant_name: str, position: int) -> str:
         return hashlib.sha256(repr((call.caller, plant_name, table, where, position)).encode()).hexdigest()
@@ -60,7 +64,7 @@ def _condition(cmms: Cmms, table: str, name: str, value: Value) -> Where:
     text = str(stored(name, Kind.TEXT, value))
     match name:
         case "since":
-            return Test("raised_at", ">=", [stored(name, Kind.DATETIME, value)])
+            return during("raised_at", stored(name, Kind.DATETIME, value))
         case "overdue_only":
             return overdue(cmms.now)
         case "query":

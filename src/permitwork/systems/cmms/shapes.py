@@ -11,6 +11,7 @@ from permitwork.store.cmms.tables import KINDS
 from permitwork.systems.cmms import vocabulary
 
 _INTERNAL = ("sort_key", "active_due_date")
+_SOURCE_OF = {"stage": "status", "limit_state": "value"}  # Hiding the one hides the other.
 LONGEST_CODE = 200
 
 
@@ -106,7 +107,8 @@ def shape_of(table: str, policy: Policy) -> Shape:
             has_list=kind == "code" and name in traits.choices,
         )
         for name, kind in ({"id": "code"} | KINDS[table]).items()
-        if name == "id" or not (name in _INTERNAL or policy.hides(table, name))
+        if name == "id"
+        or not (name in _INTERNAL or policy.hides(table, name) or policy.hides(table, _SOURCE_OF.get(name, name)))
     }
     summary = tuple(name for name in traits.summary if name in fields)
     return Shape(table, traits.noun, fields, keys=("id",), summary_fields=summary)

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from permitwork.core.policy import Policy
+from permitwork.core.records.values import Value
 from permitwork.core.results import Result, Table, given
 from permitwork.store.cmms.plant import Plant, Row
 from permitwork.store.cmms.where import Test, Where, equal
@@ -29,9 +30,13 @@ def ranked(rank: int) -> list[Where]:
     return [Test("sort_key", ">=", [str(rank)]), Test("sort_key", "<", [str(rank + 1)])]
 
 
+def during(name: str, start: Value = "", end: str = "A") -> Where:
+    """Always with both ends, for which SQLite prefers this column's index to that of the order."""
+    return [Test(name, ">=", [start]), Test(name, "<", [end])]
+
+
 def overdue(now: datetime) -> Where:
-    # With both ends, SQLite takes the range to be narrow and prefers its index to that of the order.
-    return [Test("active_due_date", ">", [""]), Test("active_due_date", "<", [now.date().isoformat()])]
+    return during("active_due_date", end=now.date().isoformat())
 
 
 def table_of(name: str, rows: Sequence[Row]) -> Table:
@@ -81,7 +86,7 @@ class View:
         here = equal(asset_id=asset_id)
         alarms = self._related("alarms", [*here, Test("state", "in", ["active", "acknowledged"])], "sort_key")
         work = self._related("work_orders", [*here, Test("stage", "in", ACTIVE)], "sort_key")
-        done = self._related("work_orders", [*here, Test("completed_at", ">", [""])], "-completed_at", 1)
+        done = self._related("work_orders", [*here, during("completed_at")], "-completed_at", 1)
         related = {"active_alarms": alarms[:_MOST_RELATED], "open_work_orders": work[:_MOST_RELATED]}
         last = {"last_completed_work_order": next(iter(done), None)}
         is_cut = max(len(alarms), len(work)) > _MOST_RELATED

@@ -11,7 +11,7 @@ from permitwork.core.records.values import Kind
 from permitwork.store.cmms.plant import Plant, Row
 from permitwork.store.cmms.tables import KINDS
 from permitwork.store.cmms.where import Test, equal
-from permitwork.systems.cmms.shapes import TRAITS
+from permitwork.systems.cmms.shapes import LONGEST_CODE, TRAITS
 from permitwork.systems.cmms.values import stored, timestamp
 from permitwork.systems.cmms.writes import rules, schedules
 
@@ -235,7 +235,7 @@ def check_row(plant: Plant, table: str, row: Row, changed: Row) -> None:
         if value is None:
             continue
         if name == "id" or KINDS[table][name] == "code":
-            rules.trimmed(name, value, 1, rules.LONGEST_CODE)
+            rules.trimmed(name, value, 1, LONGEST_CODE)
             if value not in traits.choices.get(name, [value]):
                 raise Failure(
                     "invalid", f"{name} cannot be {quoted(value, 40)}", f"use {', '.join(traits.choices[name])}"

@@ -25,7 +25,7 @@ _HOURS = ("h", "hr", "hrs", "hour", "hours")
 
 def store_batch(plants: Plants, batch: Sequence[Dispatch], now: datetime) -> list[Reply]:
     earlier = plants.receipts([dispatch.token for dispatch in batch])
-    writers = {name: Writer(plants.named(name), now) for name in ("own", "sample")}  # type: ignore[arg-type]
+    writers: dict[str, Writer] = {plant.name: Writer(plant, now) for plant in (plants.own, plants.sample)}
     writers[_plant_name(batch[0].step)].prefetch([dispatch.step for dispatch in batch])
     replies = {}
     for step, token in ((dispatch.step, dispatch.token) for dispatch in batch if dispatch.token not in earlier):
