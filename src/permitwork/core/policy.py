@@ -57,7 +57,8 @@ class Policy(_Table):
     hidden_fields: frozenset[HiddenName] = frozenset()  # `field` in every object, or `object.field`.
     read_only_fields: frozenset[HiddenName] = frozenset()
     max_records: Annotated[int, Field(gt=0, strict=True)] | None = None
-    scripts: frozenset[Upper] = frozenset()  # Only these can be called.
+    scripts: frozenset[Upper] = frozenset()  # If it is left out, only those that the site has marked as tools.
+    read_only_scripts: frozenset[Upper] = frozenset()  # As tools, these run without approval.
     reports: frozenset[Lower] | None = None  # The limits above cannot bind a report, so with any it must be named.
     built_in_rules: bool = True  # The embedded CMMS approves its own single-record writes.
     programs: frozenset[Upper] = frozenset()  # Only these can be run, each written LIBRARY/PROGRAM.

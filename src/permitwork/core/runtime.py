@@ -31,6 +31,7 @@ from permitwork.core.settings import Settings, SettingsGroup, Sources
 from permitwork.core.system import Connection, Connector, NextSteps, System
 from permitwork.core.tools.definition import Tool
 from permitwork.core.tools.selection import select_tools
+from permitwork.core.tools.site import LOOK_SECONDS, SiteTools, keep_site_tools_listed
 from permitwork.store.errors import StoreError
 
 if TYPE_CHECKING:
@@ -86,6 +87,7 @@ class Runtime:
         self._background: list[asyncio.Task[None]] = []
         offered = [*(tool for system in self.systems.values() for tool in system.tools), *CORE_TOOLS]
         self.tools = select_tools((tool for tool in offered if tool.toolset.offered(self)), self.settings)
+        self.site_tools = SiteTools(self)
         self.resources = [resource for system in self.systems.values() for resource in system.resources]
         self.prompts = {prompt.name: prompt for system in self.systems.values() for prompt in system.prompts}
 
@@ -104,7 +106,8 @@ class Runtime:
     def start(self) -> None:
         """Starts the work that a serving process does between calls."""
         self.worker.watch()
-        self._background = [asyncio.create_task(self._run_in_background(job)) for job in CORE_BACKGROUND]
+        jobs = (*CORE_BACKGROUND, keep_site_tools_listed)
+        self._background = [asyncio.create_task(self._run_in_background(job)) for job in jobs]
         for system, _ in self.each_connection():
             self._background += [asyncio.create_task(self._run_in_background(job)) for job in system.background]
 
@@ -131,6 +134,8 @@ class Runtime:
 
     async def call(self, call: Call, name: str, arguments: Mapping[str, Any]) -> Result:
         with safe_failures(name):
+            if name not in self.tools:
+                await self.site_tools.load(LOOK_SECONDS)
             tool = self._tool(name, call.grants)
             return await logged_call(call.caller, tool, arguments, self._call(call, tool, arguments))
 
@@ -218,7 +223,8 @@ def check_dotenv(sources: Sources, installed: Sequence[System], *more: type[Sett
 def _checked_policy(sources: Sources, settings: Settings, installed: Sequence[System]) -> Policy:
     check_dotenv(sources, installed)
     policy = load_policy(settings.policy_file)
-    loosens = policy.approve or policy.scripts or policy.programs or policy.raw_where or policy.schema_overrides
+    names_scripts = policy.scripts or policy.read_only_scripts
+    loosens = policy.approve or names_scripts or policy.programs or policy.raw_where or policy.schema_overrides
     if loosens and sources.comes_from_dotenv("MCP_POLICY_FILE"):
         problem = ".env cannot name a policy that has approval rules or allows scripts, programs or raw queries"
         raise Failure("untrusted_setting", problem, "set MCP_POLICY_FILE in the environment, or use --policy")

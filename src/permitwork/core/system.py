@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from permitwork.core.plans.review import Review
     from permitwork.core.runtime import Runtime
     from permitwork.core.sheets.table import Sheets
+    from permitwork.core.tools.site import SiteToolSource
 
 
 PRODUCTION_MARK = " (PRODUCTION)"
@@ -220,6 +221,7 @@ class System:
     work_history: Callable[["Call", "KpiArguments"], Awaitable["History"]] | None = None  # For KPIs.
     handover_steps: str = ""  # Its part of the `shift_handover` prompt.
     next_steps: NextSteps = field(default_factory=NextSteps)
+    site_tools: "SiteToolSource | None" = None
     is_fallback: bool = False  # Served when no system is configured.
 
 

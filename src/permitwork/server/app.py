@@ -21,6 +21,7 @@ from permitwork.core.results import File
 from permitwork.core.runtime import Runtime, local_user, safe_failures
 from permitwork.core.tools.listing import listing_of
 from permitwork.server.elicitation import InputRequired, person_behind
+from permitwork.server.tool_changes import ChangingServer, ToolChanges
 
 Context = ServerRequestContext[Any, Any]
 _Answer = types.CallToolResult | types.InputRequiredResult
@@ -43,13 +44,15 @@ def build_server(
     """By default the caller is the user who started the process. Replicas share `state_key`."""
     local = Identity(local_user(), LOCAL)
     handlers = _Handlers(runtime, identify or (lambda _: local), count_call)
-    server: Server[Any] = Server(
+    may_change = runtime.site_tools.may_change
+    server: Server[Any] = (ChangingServer if may_change else Server)(
         _NAME,
         version=version(_NAME),
         instructions=" ".join(dict.fromkeys(one.instructions or _INSTRUCTIONS for one in runtime.systems.values())),
         get_tool_input_schema=handlers.input_schema,
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
+        on_subscriptions_listen=handlers.changes.listen if may_change else None,
         on_list_resources=handlers.list_resources,
         on_list_resource_templates=handlers.list_resource_templates,
         on_read_resource=handlers.read_resource,
@@ -73,6 +76,12 @@ class _Handlers:
         self.identify = identify
         self._count_call = count_call
         self._listings: dict[str, types.Tool] = {}
+        self.changes = ToolChanges()
+        runtime.site_tools.listeners.append(self._tools_changed)
+
+    async def _tools_changed(self) -> None:
+        self._listings.clear()
+        await self.changes.announce()
 
     def _listing(self, name: str) -> types.Tool:
         if name not in self._listings:
@@ -83,6 +92,9 @@ class _Handlers:
         return self._listing(name).input_schema if name in self._runtime.tools else None
 
     async def list_tools(self, ctx: Context, params: object) -> types.ListToolsResult:
+        if self._runtime.site_tools.may_change:
+            await self._runtime.site_tools.load()
+            self.changes.has_listed(ctx.session)
         return types.ListToolsResult(tools=[*map(self._listing, self._runtime.tools_for(self.identify(ctx).grants))])
 
     async def _call(self, ctx: Context, person: Person | None = None) -> Call:
@@ -112,9 +124,10 @@ class _Handlers:
             return types.CallToolResult(content=[types.TextContent(text=str(failure))], is_error=True)
         content = [types.TextContent(text=result.as_text()), *map(_file_content, result.files)]
         answer = types.CallToolResult(content=content, is_error=result.is_error)
-        if self._runtime.tools[params.name].output and (result.structured or not result.is_error):
+        promises_output = (tool := self._runtime.tools.get(params.name)) and tool.output
+        if promises_output and (result.structured or not result.is_error):
             answer.structured_content = result.structured or result.as_object()
-        elif self._runtime.settings.structured_output and not self._runtime.tools[params.name].output:
+        elif self._runtime.settings.structured_output and not promises_output:
             answer.structured_content = result.as_object()
         return answer
 

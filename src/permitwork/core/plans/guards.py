@@ -41,7 +41,7 @@ def _breaches(policy: Policy, root: Shape, step: Step) -> Iterator[str]:
         yield f"a record outside the sites {', '.join(sorted(policy.sites))}: give {root.site_field}"
     for path, change in step.walk():
         _, shape = root.descend(path)
-        for operation in operations_of(shape, change):
+        for operation in ["read"] if step.only_reads else operations_of(shape, change):
             if policy.operations is not None and operation not in policy.operations:
                 yield f"the operation {operation} on {shape.object}"
         for name, field in change.fields.items():

@@ -16,6 +16,10 @@ def report(call: Call, ws_id: str, view: PlanView, advice: dict[str, Any], offse
     facts: dict[str, Any] = {"wsId": ws_id, "planId": plan.id, "state": plan.state}
     facts |= {state.value: counts[state] for state in (StepState.APPLIED, StepState.FAILED, StepState.UNKNOWN)}
     words = call.runtime.next_steps(plan.system)
+    if view.findings.only_reads and (reply := view.outcomes[0].journal.reply) and (read := reply.rows):
+        facts = {name: facts[name] for name in ("wsId", "planId", "state")}
+        facts |= {"cut": read.cut} if read.cut else {"total": len(read.values)}
+        return paged(facts, Table(read.columns, read.values), offset, call.settings.max_result_chars, words.status_tool)
     for_steps = {StepState.FAILED: words.failed, StepState.STALE: words.stale, StepState.UNKNOWN: words.unknown}
     for_plan = {PlanState.REJECTED: words.rejected, PlanState.EXPIRED: words.expired}
     for_plan |= dict.fromkeys((PlanState.APPROVED, PlanState.RUNNING), f"{words.status_tool} follows it")

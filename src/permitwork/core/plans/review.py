@@ -25,6 +25,7 @@ class Findings(Document):
     records: int = 0
     subjects: list[str] = Field(default_factory=list)
     audited: bool = True
+    only_reads: bool = False
     second_person: list[str] = Field(default_factory=list)  # The rules that demand one.
     roles: list[str] = Field(default_factory=list)  # The approver must hold them all.
     barred: list[str] = Field(default_factory=list)  # Who cannot approve.
@@ -59,6 +60,7 @@ async def review_steps(connector: Connector, staged: Sequence[Step], guards: Seq
     findings = review.findings
     findings.subjects = list(dict.fromkeys(step.subject for step in steps))
     findings.records = len({step.record_key for step in steps})
+    findings.only_reads = bool(steps) and all(step.only_reads for step in steps)
     findings.audited = connector.settings.audit_enabled
     for subject in findings.subjects:
         children = Wanted.for_steps(step for step in steps if step.subject == subject).children

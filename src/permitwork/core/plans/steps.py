@@ -71,6 +71,7 @@ class Step(Change):
     amounts_to: Operation | None = None  # For an action that creates, updates or deletes: policy counts it as both.
     slot: str = ""  # Tells apart actions of one name on one record.
     sequence: str | None = None  # Steps that share one run in order, and stop at the first that fails.
+    only_reads: bool = False  # An action that changes nothing, and is in a plan because it needs approval.
     needs_person: bool = False  # Neither a rule nor the host's own prompt can approve it.
     expects: dict[str, Value] = Field(default_factory=dict)  # Status and site at the preview.
     watched: dict[str, Kind] = Field(default_factory=dict)  # What the system's rules may change as well.
@@ -114,6 +115,14 @@ class Question(Document):
     secret: bool = False  # The answer is typed in the console, and lives only in the memory of the committing process.
 
 
+class Rows(Document):
+    """What a step read. The agent gets them, and the audit trail does not."""
+
+    columns: list[str]
+    values: list[list[Value]]
+    cut: str | None = None  # If there are more: how to get them.
+
+
 class Reply(Document):
     verdict: Verdict
     message: str = ""
@@ -121,6 +130,7 @@ class Reply(Document):
     echo: dict[str, Value] | None = None  # What the system says it stored. Child rows go by their `row_path`.
     stamp: str | None = None
     questions: list[Question] = Field(default_factory=list)
+    rows: Rows | None = None
     output: Any = None  # For later steps, and for the tool that asked.
 
 

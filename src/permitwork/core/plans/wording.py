@@ -19,7 +19,8 @@ def headline(plan: Plan) -> str:
     findings = Findings.model_validate(plan.review)
     what = counted(findings.records, f"{'/'.join(findings.subjects)} record")
     place = plan.system if plan.connection_name in ("default", "sandbox") else f"{plan.system} {plan.connection_name}"
-    return printable(f"{plan.caller}'s agent asks to change {what} in {place} ({plan.address})")
+    asked = "read from" if findings.only_reads else f"change {what} in"
+    return printable(f"{plan.caller}'s agent asks to {asked} {place} ({plan.address})")
 
 
 def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False) -> str:

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from permitwork.core.records.values import Kind, Value
 
 _MARKUP = re.compile(r"<(?:/?(?:html|body|p|div|span|br|b|i|u|a|ul|ol|li|table|font|strong|em|h\d)\b|!--)", re.I)
-_CUT_MARK = re.compile(r"…\[\+\d+ chars\]")
+_CUT_MARK = re.compile(r"…\[\+(?:\d+|\?) chars\]")
 _BLOCKS = frozenset(("p", "div", "br", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre"))
 _UNSEEN = frozenset(("style", "script", "title"))
 

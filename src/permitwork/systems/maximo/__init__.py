@@ -10,6 +10,7 @@ from permitwork.systems.maximo.metadata.settings import SyncSettings
 from permitwork.systems.maximo.settings import MaximoSettings
 from permitwork.systems.maximo.tools import RESOURCES, TOOLS
 from permitwork.systems.maximo.tools.kpis import HANDOVER_STEPS, work_history
+from permitwork.systems.maximo.tools.scripts import SCRIPT_TOOLS
 from permitwork.systems.maximo.tools.sheets import MAXIMO_SHEETS
 
 
@@ -35,4 +36,5 @@ SYSTEM = System(
     work_history=work_history,
     handover_steps=HANDOVER_STEPS,
     sheets=MAXIMO_SHEETS,
+    site_tools=SCRIPT_TOOLS,
 )

@@ -10,6 +10,7 @@ from ..call import METADATA_SCRIPT, Call, Json
 from ..dictionary.model import BusinessObject
 from ..errors import MaximoError
 from ..storage.values import USER_SITE
+from .sql import run_sql_query, sql_utility
 
 MAX_NAMES = 200
 
@@ -113,5 +114,7 @@ SCRIPTS: dict[str, Callable[[Call], Json]] = {
     "SITESUMMARY": _site_summary,
     "PAYROLLSUMMARY": _site_summary,
     "ESCALATEWO": _escalate,
+    "RUNSQLQUERY": run_sql_query,
+    "MCPUTILS.SQLQUERY": sql_utility,
     METADATA_SCRIPT: _metadata,
 }

@@ -17,21 +17,21 @@ _KEPT = 10_000
 def answered(document: Any, policy: Policy, verdict: Verdict = Verdict.ACCEPTED) -> Reply:
     if document in (None, "", {}):
         return Reply(verdict=verdict)
-    text = document if isinstance(document, str) else compact_json(_allowed(document, policy))
+    text = document if isinstance(document, str) else compact_json(shown_of(document, policy))
     message = f"not verified; Maximo answered {printable(shortened(text, _IN_THE_REPORT))}"
     return Reply(verdict=verdict, message=message, output=shortened(text, _KEPT))
 
 
-def _allowed(document: Any, policy: Policy) -> Any:
+def shown_of(document: Any, policy: Policy) -> Any:
     """We cannot tell which object a key belongs to, so a field that is hidden in any is hidden here."""
     if isinstance(document, list):
-        return [_allowed(item, policy) for item in document]
+        return [shown_of(item, policy) for item in document]
     if not isinstance(document, dict):
         return document
     if not policy.allows_site(document.get("siteid")):
         return "(outside the allowed sites)"
     hidden = field_names(policy.hidden_fields)
-    return {key: _allowed(item, policy) for key, item in document.items() if _may_show(key.lower(), hidden)}
+    return {key: shown_of(item, policy) for key, item in document.items() if _may_show(key.lower(), hidden)}
 
 
 def _may_show(key: str, hidden: set[str]) -> bool:

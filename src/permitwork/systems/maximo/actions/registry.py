@@ -10,6 +10,9 @@ from permitwork.systems.maximo.actions.meters import AddReading
 from permitwork.systems.maximo.actions.scripts import CallScript
 from permitwork.systems.maximo.actions.status import ChangeStatus
 from permitwork.systems.maximo.actions.workflow import RespondToAssignment, StartWorkflow
+from permitwork.systems.maximo.scripts.calling import RunScriptTool
+from permitwork.systems.maximo.scripts.deploying import DeployScript, RemoveScript
+from permitwork.systems.maximo.sql.running import RunSql
 
 if TYPE_CHECKING:
     from permitwork.systems.maximo.connector import Maximo
@@ -19,8 +22,12 @@ ACTIONS: tuple[type[Action], ...] = (
     AddReading,
     CallScript,
     ChangeStatus,
+    DeployScript,
     InvokeAction,
+    RemoveScript,
     RespondToAssignment,
+    RunScriptTool,
+    RunSql,
     StartWorkflow,
 )
 

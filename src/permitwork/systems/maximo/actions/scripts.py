@@ -3,12 +3,14 @@
 from typing import Any
 from urllib.parse import quote
 
+from permitwork.core.errors import Failure
 from permitwork.core.plans.review import Review
 from permitwork.core.plans.steps import Reply, Step, Verdict
 from permitwork.core.policy import forbidden
 from permitwork.core.system import Dispatch
 from permitwork.systems.maximo.actions.action import NO_RECORD, Action
 from permitwork.systems.maximo.actions.output import answered
+from permitwork.systems.maximo.sql.offering import SQL_SCRIPTS
 from permitwork.systems.maximo.writes import sender
 
 
@@ -18,6 +20,8 @@ class CallScript(Action):
 
     async def plan(self, script: str, method: str, params: dict[str, Any], body: dict[str, Any] | None) -> Step:
         name, allowed = script.strip().upper(), self.maximo.policy.scripts
+        if name in SQL_SCRIPTS:  # This way would go around the guard, and around the need for a person.
+            raise Failure("script_not_allowed", f"{name} runs SQL", "use maximo_sql_query or script_runsqlquery")
         if name not in allowed:
             raise forbidden("a script unless its `scripts` list names it", allowed)
         arguments = {"script": name, "method": method, "params": params or None, "body": body}
@@ -33,11 +37,11 @@ class CallScript(Action):
         written = await self.maximo.client.act(
             arguments["method"], path, arguments.get("body"), headers, params, takes_text=True
         )
-        verdict = Verdict.ERRORED if _reports_failure(written.document) else Verdict.ACCEPTED
+        verdict = Verdict.ERRORED if reports_failure(written.document) else Verdict.ACCEPTED
         return answered(written.document, self.maximo.policy, verdict)
 
 
-def _reports_failure(document: Any) -> bool:
+def reports_failure(document: Any) -> bool:
     """Scripts often say so inside a success, each in its own way."""
     if not isinstance(document, dict):
         return False

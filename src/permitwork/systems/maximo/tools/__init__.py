@@ -10,6 +10,7 @@ from permitwork.systems.maximo.tools.metadata import RESOURCES, maximo_get_metad
 from permitwork.systems.maximo.tools.records import os_query_builder, ws_init_new_record
 from permitwork.systems.maximo.tools.reports import REPORT_TOOLS
 from permitwork.systems.maximo.tools.sheets import SHEET_TOOLS
+from permitwork.systems.maximo.tools.sql import SQL_TOOLS
 from permitwork.systems.maximo.tools.status import STATUS_TOOLS
 from permitwork.systems.maximo.tools.totals import maximo_aggregate
 from permitwork.systems.maximo.tools.workflow import WORKFLOW_TOOLS
@@ -29,6 +30,7 @@ TOOLS = (
     *ATTACHMENT_TOOLS,
     *SHEET_TOOLS,
     *REPORT_TOOLS,
+    *SQL_TOOLS,
     maximo_get_audit_logs,
 )
 
