@@ -3,7 +3,7 @@
 from permitwork.core.system import Connector, Services, System
 from permitwork.systems.openpages.doctor import checks
 from permitwork.systems.openpages.settings import OpenPagesSettings
-from permitwork.systems.openpages.tools import PROMPTS, RESOURCES, TOOLS
+from permitwork.systems.openpages.tools import PROMPTS, RESOURCES, SHEETS, TOOLS
 
 
 def _connect(settings: OpenPagesSettings, services: Services) -> Connector:
@@ -21,4 +21,5 @@ SYSTEM = System(
     resources=RESOURCES,
     prompts=PROMPTS,
     checks=checks,
+    sheets=SHEETS,
 )

@@ -40,17 +40,15 @@ class OpenPages(Connector):
         self.workflows = Workflows(self.client, self.catalogue, self.settings.max_scan_rows)
 
     def run(self, asked: Json) -> Run:
-        """`asked` is what a working set keeps of its query. Today stays the day on which that was asked."""
         now = datetime.fromtimestamp(asked["at"], UTC).astimezone(self.site.time_zone)
         fetcher = Fetcher(self.client, self.settings.max_scan_rows)
         return Run(asked["text"], self.catalogue.in_language(asked["language"]), fetcher, asked["parameters"], now)
 
-    async def answer(self, working_set: WorkingSet, where: str | None = None) -> Answer:
-        """Every row of the working set's query."""
-        assert working_set.query
-        query = parse_statement(working_set.query["text"], self.settings)
+    async def answer(self, asked: Json | None, where: str | None = None) -> Answer:
+        """Every row of a query."""
+        assert asked
         also = parse_condition(where, self.settings) if where else None
-        return await self.run(working_set.query).answer(query, also=also)
+        return await self.run(asked).answer(parse_statement(asked["text"], self.settings), also=also)
 
     async def shape(self, subject: str, children: Iterable[ChildPath] = ()) -> ObjectType:
         return await self.catalogue.named(subject)
@@ -67,12 +65,12 @@ class OpenPages(Connector):
         return (is_id and id_in(text)) or text
 
     async def page(self, working_set: WorkingSet, seen: Mapping[str, str | None]) -> Page:
-        records = records_of(await self.answer(working_set))
+        records = records_of(await self.answer(working_set.query))
         unseen = [record for record in records if record.ref not in seen]
         return Page(unseen[:_ROWS_LOADED], len(records), len(unseen) > _ROWS_LOADED)
 
     async def matching(self, working_set: WorkingSet, where: str | None, wanted: Wanted, limit: int) -> list[Record]:
-        refs = [record.ref for record in records_of(await self.answer(working_set, where))]
+        refs = [record.ref for record in records_of(await self.answer(working_set.query, where))]
         if len(refs) > limit:
             raise too_many_records(limit)
         return list((await self.read(working_set.subject, refs, wanted)).values())
@@ -91,7 +89,7 @@ class OpenPages(Connector):
         return [[dispatch] for dispatch in dispatches]
 
     async def send(self, batch: Sequence[Dispatch]) -> list[Reply]:
-        return [await sender.send(self, step, await self.shape(step.subject)) for step, *_ in batch]
+        return [await sender.send(self, dispatch) for dispatch in batch]
 
     async def survey(self, step: Step, current: Record | None) -> Any:
         return await self.action_for(step).survey(step)

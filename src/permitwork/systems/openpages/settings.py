@@ -97,6 +97,10 @@ class OpenPagesSettings(SettingsGroup):
     time_zone: Annotated[
         ZoneInfo | None, setting("OPENPAGES_TIME_ZONE", "The zone in which your users see dates, such as Europe/Madrid")
     ] = None
+    currency: Annotated[
+        Annotated[str, StringConstraints(pattern=r"^[A-Z]{3}$")] | None,
+        setting("OPENPAGES_CURRENCY", "The base currency, such as USD. Without it, amounts are sent as bare numbers"),
+    ] = None
     language: Annotated[Language, setting("OPENPAGES_LANGUAGE", "The language to ask for labels in")] = "en"
 
     @model_validator(mode="after")

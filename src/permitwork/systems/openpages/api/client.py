@@ -88,14 +88,21 @@ class Client:
         rows = [row["fields"] for row in page.get("rows") or ()]
         return rows, bool(rows) and (bool(page.get("next")) or len(rows) >= limit)
 
-    async def write(self, method: str, path: str, body: Json | None = None, params: Params | None = None) -> Any:
-        return await self._request(partial(self._upstream.write, method, path, json=body, params=params), _OTHER_POINTS)
+    async def write(
+        self, method: str, path: str, body: Json | None = None, params: Params | None = None, *, is_paid: bool = False
+    ) -> Any:
+        send = partial(self._upstream.write, method, path, json=body, params=params)
+        return await self._request(send, 0 if is_paid else _OTHER_POINTS)
+
+    async def last_look(self, path: str) -> Any:
+        """Pays for the write that follows too, so that no wait for the rate limit comes between the two."""
+        return await self._request(partial(self._upstream.read, path, {}), _GET_POINTS + _OTHER_POINTS)
 
     async def _request(
         self, send: Callable[..., Awaitable[httpx2.Response]], points: int, language: str | None = None
     ) -> Any:
         async def attempt(authorization: str) -> httpx2.Response:
-            if self._pacer:
+            if self._pacer and points:
                 await self._pacer.spend(points)
             tag = (language or self._site.language).replace("_", "-")
             return await send(headers={"authorization": authorization, "accept-language": tag})

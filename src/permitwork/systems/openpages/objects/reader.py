@@ -3,13 +3,12 @@
 import asyncio
 import re
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from permitwork.core.errors import Failure, quoted
 from permitwork.core.filters.tree import Op
 from permitwork.core.records.record import Record
-from permitwork.core.records.values import Value
+from permitwork.core.records.values import Kind, Value, comparable
 from permitwork.store.rows import Json
 from permitwork.systems.openpages.api.client import BadReply, Client, path_of
 from permitwork.systems.openpages.query.fetching import Fetcher, Reading
@@ -19,7 +18,7 @@ from permitwork.systems.openpages.schema.catalogue import Catalogue
 from permitwork.systems.openpages.schema.fields import ID, MODIFIED, NAME
 from permitwork.systems.openpages.schema.types import PRIMARY_PARENT, ObjectType
 
-_ID = re.compile(r"(?:|https?://\S+/task-view/|.*\()([0-9]{1,18})\)?", re.S)
+_ID = re.compile(r"(?:https?://\S+/task-view/)?([0-9]{1,18})|.*\(([0-9]{1,18})\)", re.S)
 
 
 class Found(NamedTuple):
@@ -41,7 +40,12 @@ class Link(NamedTuple):
 def id_in(text: str) -> str | None:
     """From an id, a link to the object's page, or a label of ours."""
     found = _ID.fullmatch(text.strip())
-    return found and str(int(found[1]))
+    return found and str(int(found[1] or found[2]))
+
+
+def stamp_of(modified: Value) -> str | None:
+    """The same whichever zone the time was given in."""
+    return None if modified is None else str(comparable(Kind.DATETIME, modified))
 
 
 def not_found(text: str) -> Failure:
@@ -86,7 +90,7 @@ class Reader:
             for row in await fetcher.all(Reading([table], list(columns.values()), among)):
                 own, ref = {one: term.of(row) for one, term in columns.items()}, str(table.id.of(row))
                 label = f"{own[NAME]} ({ref})" if NAME in own else f"({ref})"
-                records.append(Record(ref, label, str(own.get(MODIFIED)), values=own))
+                records.append(Record(ref, label, stamp_of(own.get(MODIFIED)), values=own))
         if PRIMARY_PARENT in fields:
             await self._add_parents(records)
         return records
@@ -112,19 +116,30 @@ class Reader:
             raise
 
     async def find(self, text: str, kind: ObjectType | None = None) -> Found:
-        """By id, link or `Type/Name`. Where the type is known, a name is enough."""
-        type_name, slash, name = text.strip().partition("/")
-        object_id = id_in(text)
-        if slash and await self._catalogue.like(type_name):
-            kind = await self._catalogue.named(type_name)
-            with suppress(KeyError):
-                return Found(kind, (await self.by_refs(kind, [name]))[name])
-        elif object_id and (content := await self.content(object_id)):
-            kind = await self._catalogue.type_with_id(content["type_definition_id"])
-        ref = object_id or text.strip()
-        if kind and (record := (await self.by_refs(kind, [ref])).get(ref)):
-            return Found(kind, record)
-        raise not_found(text)
+        """By id, link, title or `Type/Name`. Where the type is known, a name is enough."""
+        text = text.strip()
+        found = await self._with_id(text) if id_in(text) else None
+        type_name, slash, name = text.partition("/")
+        if not found and slash and await self._catalogue.like(type_name):
+            found = await self._named(await self._catalogue.named(type_name), name)
+        if not found and kind:
+            found = await self._named(kind, text)
+        if not found:
+            raise not_found(text)
+        return found
+
+    async def _with_id(self, text: str) -> Found | None:
+        """A name may end in a number in brackets too, so a title counts only if all of it fits."""
+        object_id, is_title = str(id_in(text)), text.endswith(")")
+        content = await self.content(object_id)
+        if content is None or (is_title and not await self._catalogue.entry_with_id(content["type_definition_id"])):
+            return None
+        found = await self._named(await self._catalogue.type_with_id(content["type_definition_id"]), object_id)
+        return found if found and (not is_title or text in (found.title, found.record.label)) else None
+
+    async def _named(self, kind: ObjectType, ref: str) -> Found | None:
+        record = (await self.by_refs(kind, [ref])).get(ref)
+        return Found(kind, record) if record else None
 
     async def links(self, object_id: str) -> list[Link]:
         reply = await self._client.get(path_of("contents", object_id, "associations"), "associations")

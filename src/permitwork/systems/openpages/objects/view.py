@@ -1,6 +1,5 @@
 """One object with its fields, parents, children and workflows."""
 
-import time
 from typing import TYPE_CHECKING, Any
 
 from permitwork.core.call import Call
@@ -11,10 +10,10 @@ from permitwork.core.results import Result, Table, given, largest_that_fits
 from permitwork.core.working_sets.access import Opened
 from permitwork.systems.openpages.objects.reader import Found, Link
 from permitwork.systems.openpages.objects.workflows import label_of
-from permitwork.systems.openpages.query.grammar import parse_statement
 from permitwork.systems.openpages.query.presenting import open_working_set
 from permitwork.systems.openpages.schema.fields import ID, NAME, SEPARATOR
 from permitwork.systems.openpages.tools.arguments import OneObject
+from permitwork.systems.openpages.tools.common import asking
 
 if TYPE_CHECKING:
     from permitwork.systems.openpages.connector import OpenPages
@@ -43,13 +42,8 @@ async def view(call: Call, openpages: "OpenPages", args: OneObject) -> Result:
         own = kind.field_named(args.field)
         current = (await openpages.reader.by_refs(kind, [record.ref], [own.name])).get(record.ref, record)
         return _whole_text(str(displayed(own.kind, current.values.get(own.name)) or ""), args.offset, limit)
-    asked = {
-        "text": f"SELECT * FROM [{kind.object}] WHERE [{ID}] = {record.ref}",
-        "parameters": {},
-        "language": None,
-        "at": time.time(),
-    }
-    answer = await openpages.run(asked).answer(parse_statement(str(asked["text"]), call.settings))
+    asked = asking(f"SELECT * FROM [{kind.object}] WHERE [{ID}] = {record.ref}")
+    answer = await openpages.answer(asked)
     ws_id, _ = await open_working_set(call, openpages, answer, asked)
     values = [
         (out.term.field, displayed(out.term.kind, out.term.of(row))) for row in answer.rows for out in answer.outputs

@@ -21,11 +21,11 @@ from permitwork.systems.openpages.query.grammar import Node, name_of
 from permitwork.systems.openpages.query.scope import Scope, relation_in
 from permitwork.systems.openpages.query.terms import Row, Term, Test, computed, constant, key_for
 from permitwork.systems.openpages.schema.fields import SEPARATOR, Choice, TypeField
+from permitwork.systems.openpages.schema.types import ambiguous
 
 _SIGNS = {"=": Op.IN, "==": Op.IN, "!=": Op.NOT_IN, "<>": Op.NOT_IN, "<": Op.LT, "<=": Op.LE, ">": Op.GT, ">=": Op.GE}
 _MIRRORED = {Op.LT: Op.GT, Op.GT: Op.LT, Op.LE: Op.GE, Op.GE: Op.LE}
-_RELATIONS = {Op.IN: operator.eq, Op.NOT_IN: operator.ne, Op.LT: operator.lt, Op.LE: operator.le}
-_RELATIONS |= {Op.GT: operator.gt, Op.GE: operator.ge}
+_RELATIONS = {Op.LT: operator.lt, Op.LE: operator.le, Op.GT: operator.gt, Op.GE: operator.ge}
 _WHOLE_DAY = re.compile(r"\s*(\d{4}-?\d\d-?\d\d|today.*)\s*", re.I)
 
 
@@ -101,7 +101,10 @@ class Binder:
                 "bad_join", f"{relation} is not a condition here", "put it after ON, or in the WHERE of an EXISTS"
             )
         aliases, self.aliases = self.aliases, {}  # In SUM([Net Loss]) AS [Net Loss], the inner name is the field.
-        parts = [self.term(argument) for argument in arguments.children]
+        if arguments.data == "all_of_table":
+            parts = [self.scope.table(name_of(arguments.children[0])).id]
+        else:
+            parts = [self.term(argument) for argument in arguments.children]
         self.aliases = aliases
         if name.lower() in tuple(Function):
             return functions.aggregate(Function(name.lower()), parts, is_distinct=bool(distinct))
@@ -127,6 +130,10 @@ class Binder:
                 return self._compare(parts[0], _SIGNS[parts[1]], parts[2])
             case "is_null":
                 return Test.that(self.term(parts[0]), Op.NULL).unless(parts[1])
+            case "is_truth":
+                term = self.term(parts[0])
+                holds = self._typed(term, Op.IN, [parts[2].lower()])
+                return Test.any(holds.unless(True), Test.that(term, Op.NULL)) if parts[1] else holds
             case "between":
                 inside = self._compare(parts[0], Op.GE, parts[2]), self._compare(parts[0], Op.LE, parts[3])
                 return Test.all(*inside).unless(parts[1])
@@ -162,13 +169,16 @@ class Binder:
         )
 
     def _operand(self, node: Node, other: Term | None) -> Term:
-        """Beside a column, "High" is a text, and so is [High] if that column has choices and no field is so named."""
-        if node.data == "column" and len(node.children) == 1:
-            (token,) = node.children
-            is_field = any(table.type.fields_like(name_of(token)) for table in self.scope.tables)
-            has_choices = other is not None and other.field is not None and other.field.is_enum
-            if token.startswith('"') or (has_choices and not is_field):
-                return constant(name_of(token))
+        """What is written like a name may be a value: "High" in double quotes, or [High] beside a list."""
+        if node.data != "column" or len(node.children) != 1:
+            return self.term(node)
+        (token,) = node.children
+        name, is_quoted = name_of(token), token.startswith('"')
+        has_choices = other is not None and other.field is not None and other.field.is_enum
+        if not any(table.type.fields_like(name) for table in self.scope.tables):
+            return constant(name) if is_quoted or has_choices else self.term(node)
+        if is_quoted and other is not None and other.kind.is_text and not other.is_constant:
+            raise ambiguous(name, [f"[{name}] for the field", f"'{name}' for the text"])
         return self.term(node)
 
     def _constants(self, node: Node, other: Term | None) -> list[Value]:
@@ -260,7 +270,7 @@ def _between_terms(one: Term, op: Op, other: Term) -> Test:
     def work(left: Value, right: Value) -> bool:
         if is_ordered:
             return bool(_RELATIONS[op](one.rank(left), other.rank(right)))
-        return bool(_RELATIONS[op](comparable(one.kind, left), comparable(other.kind, right)))
+        return (comparable(one.kind, left) == comparable(other.kind, right)) == (op is Op.IN)
 
     return Test.that(computed(op, Kind.BOOLEAN, work, one, other), Op.IN, True)
 

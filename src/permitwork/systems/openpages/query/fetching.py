@@ -147,7 +147,7 @@ class Fetcher:
             rows, has_more = await self.client.query(statement, offset, size, ignore_case=has_text)
         except BadReply as refusal:
             if refusal.status == 400 and any(table.is_repeated for table in reading.tables):
-                remedy = "a self join needs table aliases, which some sites refuse: wxo_op_get_object lists an object's links"
+                remedy = "a self join needs aliases, which some sites refuse: use wxo_op_get_object for the links"
                 raise Failure(refusal.code, refusal.problem, remedy) from None
             raise
         self._rows_read += len(rows)
@@ -157,7 +157,7 @@ class Fetcher:
         return rows, has_more
 
     async def _anchored(self, reading: Reading) -> Reading:
-        """ANCESTOR needs the ids of the objects to start from. If the query names them otherwise, they are looked up."""
+        """ANCESTOR needs the ids to start from. If the query names those objects otherwise, they are looked up."""
         for anchor in {table.anchor for table in reading.tables if table.relation == "ANCESTOR" and table.anchor}:
             own = [
                 part

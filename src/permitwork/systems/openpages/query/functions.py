@@ -42,7 +42,8 @@ _OTHERS = ("date", "round", "coalesce", "ifnull", "nvl", "nullif", "concat", "co
 def called(name: str, parts: list[Term]) -> Term:
     kinds = [part.kind for part in parts]
     if name in _OF_ONE and len(parts) == 1 and kinds[0] in _OF_ONE[name][0]:
-        return computed(name, *_OF_ONE[name][1:], *parts)
+        takes, gives, work = _OF_ONE[name]
+        return computed(name, gives, lambda value: work(str(value) if takes is _TEXTS else value), *parts)
     if name == "date" and len(parts) == 1 and (kinds[0] in TIMES or parts[0].is_constant):
         return day_of(as_time(parts[0]))
     if name == "round" and len(parts) in (1, 2) and set(kinds) <= set(NUMBERS):
@@ -127,7 +128,16 @@ def as_time(term: Term) -> Term:
 
 def common_kind(terms: list[Term]) -> Kind:
     kinds = {term.kind for term in terms if not (term.is_constant and term.of({}) is None)}
+    if Kind.DATE in kinds and all(term.kind is Kind.DATE or _is_day(term) for term in terms):
+        return Kind.DATE
     return kinds.pop() if len(kinds) == 1 else Kind.DECIMAL if kinds <= set(NUMBERS) else Kind.TEXT
+
+
+def _is_day(term: Term) -> bool:
+    try:
+        return term.is_constant and (term.of({}) is None or day_of(as_time(term)).of({}) == term.of({}))
+    except Failure:
+        return False
 
 
 def _rounded(number: float, places: float = 0) -> float:

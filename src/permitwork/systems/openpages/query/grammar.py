@@ -10,8 +10,6 @@ from lark import Lark, Token, Tree, UnexpectedInput
 from permitwork.core.errors import Failure, quoted
 from permitwork.core.settings import Settings
 
-Node = Tree[Any]
-
 _GRAMMAR = r"""
 statement: query ";"*
 condition: expr
@@ -40,6 +38,7 @@ skip: "offset"i count _ROWS?
 ?test: sum
      | sum COMPARE sum                          -> compare
      | sum "is"i [NOT] "null"i                  -> is_null
+     | sum "is"i [NOT] TRUTH                    -> is_truth
      | sum [NOT] "in"i "(" expr ("," expr)* ")" -> is_in
      | sum [NOT] "in"i (parameter | subquery)   -> is_in
      | sum [NOT] ("like"i | "ilike"i) sum       -> like
@@ -53,7 +52,7 @@ skip: "offset"i count _ROWS?
      | WORD "(" [DISTINCT] arguments ")" -> call
      | "extract"i "(" WORD "from"i expr ")" -> extract
      | "case"i [expr] whens ["else"i expr] "end"i -> case
-arguments: "*" | (expr ("," expr)*)?
+arguments: "*" | name "." "*" -> all_of_table | (expr ("," expr)*)?
 whens: ("when"i expr "then"i expr)+
 column: name | name "." name
 parameter: PARAMETER
@@ -90,7 +89,7 @@ WORD: /[^\W\d]\w*/i
 %ignore /\s+|--[^\n]*|\/\*(.|\n)*?\*\//
 """
 
-_EXAMPLE = "write it like SELECT [Name], [Due Date] FROM [Issue] WHERE [Status] = 'Open'; openpages://docs/query_syntax has the rest"
+_EXAMPLE = "write it like SELECT [Name] FROM [Issue] WHERE [Status] = 'Open', or read openpages://docs/query_syntax"
 _ABSENT = {
     r"^\s*(insert|update|delete|merge|drop|alter|create)\b": "a query only reads: stage changes in its working set",
     r"^\s*with\b|\b(from|join)\s*\(": "there is no WITH or subquery in FROM: use IN (SELECT ...) or EXISTS in WHERE",
@@ -98,6 +97,10 @@ _ABSENT = {
 }
 _MOST_SELECTS = 10
 _LEVELS_OF_A_STATEMENT = 6
+
+
+class Node(Tree[Any]):
+    children: list[Any]  # Nodes, tokens and, for what is left out, None.
 
 
 class Source(NamedTuple):
@@ -149,7 +152,7 @@ def conjuncts(node: Node | None) -> list[Node]:
 
 
 def joined_by_and(parts: list[Node]) -> Node:
-    return Tree("both", parts)
+    return Node("both", [*parts])
 
 
 def query_of(node: Node) -> Query:
@@ -184,7 +187,7 @@ def _source(table: Node, how: str = "", on: Node | None = None) -> Source:
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", start=["statement", "condition"], propagate_positions=True)
+    return Lark(_GRAMMAR, parser="lalr", start=["statement", "condition"], propagate_positions=True, tree_class=Node)
 
 
 def _parsed(text: str, start: str, settings: Settings) -> Node:
@@ -201,7 +204,7 @@ def _parsed(text: str, start: str, settings: Settings) -> Node:
         if depth > settings.max_filter_depth + _LEVELS_OF_A_STATEMENT or selects > _MOST_SELECTS:
             problem = f"a query may nest {settings.max_filter_depth} levels deep and hold {_MOST_SELECTS} SELECTs"
             raise Failure("filter_too_large", problem, "flatten it or split it")
-        level = [child for node in level for child in node.children if isinstance(child, Tree)]
+        level = [child for node in level for child in node.children if isinstance(child, Node)]
     return tree
 
 

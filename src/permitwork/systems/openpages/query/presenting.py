@@ -1,4 +1,4 @@
-"""Lays an answer out: as a table with both names in its header, or in the shape that `response_format=json` asks for."""
+"""Lays an answer out: as a table with both names in its header, or as JSON with both names in every row."""
 
 import time
 from collections import Counter
@@ -16,6 +16,7 @@ from permitwork.systems.openpages.query.running import Answer, Output, Run
 from permitwork.systems.openpages.query.terms import Row, Term
 from permitwork.systems.openpages.schema.fields import SEPARATOR
 from permitwork.systems.openpages.tools.arguments import Statement
+from permitwork.systems.openpages.tools.common import asking
 
 if TYPE_CHECKING:
     from permitwork.store.database import Transaction
@@ -26,7 +27,7 @@ _TEXT_IN_A_LIST = 240
 
 async def execute(call: Call, openpages: "OpenPages", args: Statement) -> Result:
     started = time.perf_counter()
-    asked = {"text": args.localized_sql, "parameters": args.parameters, "language": args.language, "at": time.time()}
+    asked = asking(args.localized_sql, args.parameters, args.language)
     run = openpages.run(asked)
     answer = await run.answer(parse_statement(args.localized_sql, call.settings), args.offset, args.max_rows)
     facts: dict[str, Any] = {}

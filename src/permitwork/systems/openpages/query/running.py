@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from lark import Token, Tree
+from lark import Token
 
 from permitwork.core.errors import Failure, quoted
 from permitwork.core.records.values import Value
@@ -193,7 +193,7 @@ def _families(answer: Answer) -> list[str]:
 
 def _subqueries(nodes: Sequence[object]) -> Iterator[Node]:
     for node in nodes:
-        if isinstance(node, Tree):
+        if isinstance(node, Node):
             yield from [node] if node.data in ("subquery", "exists") else _subqueries(node.children)
 
 
@@ -214,7 +214,7 @@ def _correlated(query: Query, binder: Binder) -> tuple[Table, Query]:
     outer = binder.scope.table(name_of(name))
     first, *rest = select.sources
     sources = [Source(outer.type.object, name_of(name)), first._replace(on=relations[0]), *rest]
-    item: Node = Tree("item", [Tree("column", [name, Token("WORD", "Resource ID")]), None])
+    item = Node("item", [Node("column", [name, Token("WORD", "Resource ID")]), None])
     where = joined_by_and([part for part in parts if not relation_in(part)])
     return outer, Query([Select([item], sources, where, is_correlated=True)])
 

@@ -149,10 +149,10 @@ async def _check(table: Table, anchor: Table, catalogue: Catalogue) -> None:
         )
         raise _bad_join(problem, f"write ON {ways[0]}({title})")
     route = await _descent(known, joined, catalogue) or await _descent(joined, known, catalogue)
-    relatives = await catalogue.relatives(known)
-    remedy = f"its parents are {', '.join(relatives.parents) or 'none'}, and its children {', '.join(relatives.children) or 'none'}"
+    parents, children = (", ".join(names) or "none" for names in await catalogue.relatives(known))
+    remedy = f"its parents are {parents}, and its children {children}"
     if route:
-        remedy = f"join each step of {' > '.join(route)}, or use FROM [{route[0]}] JOIN [{route[-1]}] ON ANCESTOR([{route[0]}])"
+        remedy = f"join each step of {' > '.join(route)}, or go down from the first with ON ANCESTOR([{route[0]}])"
     raise _bad_join(f"{known} has no enabled association with {joined}", remedy)
 
 

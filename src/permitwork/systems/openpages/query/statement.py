@@ -114,7 +114,8 @@ def _declared(table: Table) -> str:
 def _joined(table: Table) -> str:
     assert table.anchor
     level = "" if table.level is None else f", {table.level}"
-    return f"{'OUTER ' if table.is_outer else ''}JOIN {_declared(table)} ON {table.relation}({_known_as(table.anchor)}{level})"
+    join = "OUTER JOIN" if table.is_outer else "JOIN"
+    return f"{join} {_declared(table)} ON {table.relation}({_known_as(table.anchor)}{level})"
 
 
 def _either(parts: Sequence[Where]) -> Where:

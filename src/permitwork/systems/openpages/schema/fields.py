@@ -115,7 +115,7 @@ class TypeField(Field):
         return names
 
     def as_meant(self, given: object) -> object:
-        items = given if isinstance(given, list) else [given]
+        items: list[Any] = given if isinstance(given, list) else [given]
         if given in (None, "", []):
             return None
         if self.is_multi:

@@ -10,6 +10,7 @@ from permitwork.systems.openpages.tools.records import (
     wxo_op_get_object,
     wxo_op_stage,
 )
+from permitwork.systems.openpages.tools.sheets import SHEETS, wxo_op_export, wxo_op_import
 
 TOOLS = (
     wxo_op_echo,
@@ -23,6 +24,8 @@ TOOLS = (
     ws_discard,
     ws_remove,
     *PLAN_TOOLS,
+    wxo_op_import,
+    wxo_op_export,
 )
 
-__all__ = ["PROMPTS", "RESOURCES", "TOOLS"]
+__all__ = ["PROMPTS", "RESOURCES", "SHEETS", "TOOLS"]

@@ -6,8 +6,9 @@ from datetime import UTC
 from typing import TYPE_CHECKING
 
 from permitwork.core.plans.review import Review
-from permitwork.core.plans.steps import Step
-from permitwork.core.records.values import EXPECTED, parse
+from permitwork.core.plans.steps import FieldChange, Step
+from permitwork.core.plans.wording import counted
+from permitwork.core.records.values import EXPECTED, Kind, parse
 from permitwork.store.rows import Json
 from permitwork.systems.openpages.schema.fields import NAME
 from permitwork.systems.openpages.schema.types import PRIMARY_PARENT, ObjectType, listed_by
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from permitwork.systems.openpages.connector import OpenPages
 
 _MOST_DESCENDANTS = 100
-_ALSO_DELETES = "also deletes"
+_ALSO_DELETES = "objects below it"
 
 
 async def field_rules(openpages: "OpenPages", review: Review) -> None:
@@ -73,13 +74,15 @@ async def linked_parents(openpages: "OpenPages", review: Review) -> None:
 
 
 async def descendants(openpages: "OpenPages", review: Review) -> None:
-    """A delete takes along whatever has the object as its primary parent. That goes into the diff, and so the digest."""
+    """A delete takes along whatever has the object as its primary parent. That joins the diff, and so the digest."""
     policy, lost_in_all = openpages.policy, 0
     deletes = [step for step in review.steps if step.op == "delete"]
     for step, lost in zip(
         deletes, await asyncio.gather(*(_below(openpages, step.ref) for step in deletes)), strict=True
     ):
-        step.arguments.pop(_ALSO_DELETES, None)
+        if lost is None:
+            continue  # The stale check reports that it has gone.
+        step.fields.pop(_ALSO_DELETES, None)
         entries = [await openpages.catalogue.entry_with_id(one["type_definition_id"]) for one in lost]
         names = {entry.name.upper() for entry in entries if entry}
         if len(lost) > _MOST_DESCENDANTS:
@@ -90,8 +93,9 @@ async def descendants(openpages: "OpenPages", review: Review) -> None:
             review.block("policy guards objects below it that would be deleted too: delete or move those first", step)
         elif lost:
             titles = [await _title(openpages, one) for one in lost]
-            step.arguments[_ALSO_DELETES], step.needs_person = ", ".join(sorted(titles)), True
-            review.warn(f"{len(lost)} objects below it are deleted with it", step)
+            step.fields[_ALSO_DELETES] = FieldChange(kind=Kind.TEXT, before=", ".join(sorted(titles)), readable=False)
+            step.needs_person = True
+            review.warn(f"this also deletes {counted(len(lost), 'object')} below it", step)
         lost_in_all += len(lost)
     if lost_in_all and policy.max_records and review.findings.records + lost_in_all > policy.max_records:
         review.block(
@@ -104,8 +108,10 @@ async def _title(openpages: "OpenPages", content: Json) -> str:
     return f"{kind.object}/{content['name'] if NAME in kind.columns else ''} ({content['id']})"
 
 
-async def _below(openpages: "OpenPages", object_id: str) -> list[Json]:
+async def _below(openpages: "OpenPages", object_id: str) -> list[Json] | None:
     """Stops a little past the limit."""
+    if await openpages.reader.content(object_id) is None:
+        return None
     lost: list[Json] = []
     parents = [object_id]
     for parent in parents:

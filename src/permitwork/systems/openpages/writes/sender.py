@@ -1,15 +1,18 @@
 """Sends one step, and says how far it can have got."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from permitwork.core.errors import Failure
 from permitwork.core.plans.steps import Reply, Step, Verdict
+from permitwork.core.records.values import Value
 from permitwork.core.sign_in import NotSignedIn
+from permitwork.core.system import Dispatch
 from permitwork.core.upstream import Unreachable
 from permitwork.store.rows import Json
 from permitwork.systems.openpages.api.client import BadReply, path_of
-from permitwork.systems.openpages.objects.reader import id_in
+from permitwork.systems.openpages.objects.reader import id_in, stamp_of
 from permitwork.systems.openpages.schema.fields import MODIFIED, NAME
 from permitwork.systems.openpages.schema.types import PRIMARY_PARENT, ObjectType
 
@@ -19,59 +22,65 @@ if TYPE_CHECKING:
 _BESIDE_THE_FIELDS = {NAME: "name", "Title": "title", "Description": "description"}
 
 
-async def send(openpages: "OpenPages", step: Step, kind: ObjectType) -> Reply:
+async def send(openpages: "OpenPages", dispatch: Dispatch) -> Reply:
+    step, client = dispatch.step, openpages.client
+    try:
+        kind = await openpages.catalogue.type(step.subject)
+        if step.op in ("update", "delete") and await _has_changed(openpages, dispatch, kind):
+            return Reply(verdict=Verdict.CONFLICT, message="someone saved it after the stale check")
+    except Failure as failure:
+        return Reply(verdict=Verdict.REFUSED, message=f"not sent: {failure.code}: {failure.problem}")
     try:
         if step.op == "action":
             document = await openpages.action_for(step).send(step)
-        elif step.op == "delete":
-            document = await openpages.client.write("DELETE", path_of("contents", step.ref))
+        elif step.op == "create":
+            document = await client.write("POST", "contents", _body(step, kind, openpages.site.currency))
         else:
-            document = await _save(openpages, step, kind)
+            body = _body(step, kind, openpages.site.currency) if step.op == "update" else None
+            document = await client.write(
+                "PUT" if body else "DELETE", path_of("contents", step.ref), body, is_paid=True
+            )
     except Failure as failure:
         return Reply(verdict=_verdict(failure), message=_explained(failure, kind))
-    reply, said = Reply(verdict=Verdict.ACCEPTED), document if isinstance(document, dict) else {}
+    return _accepted(step, kind, document if isinstance(document, dict) else {})
+
+
+async def _has_changed(openpages: "OpenPages", dispatch: Dispatch, kind: ObjectType) -> bool:
+    """OpenPages takes no version stamp, and a long plan's stale check may be minutes old."""
+    content = await openpages.client.last_look(path_of("contents", dispatch.step.ref))
+    stamp = stamp_of(_values(kind, content, [MODIFIED]).get(MODIFIED))
+    return dispatch.current is not None and stamp not in (None, dispatch.current.stamp)
+
+
+def _values(kind: ObjectType, content: Json, names: Collection[str]) -> dict[str, Value]:
+    cells = (cell for cell in content.get("fields") or () if cell["name"] in names and cell["name"] in kind.columns)
+    return {cell["name"]: kind.columns[cell["name"]].read(cell) for cell in cells}
+
+
+def _accepted(step: Step, kind: ObjectType, said: Json) -> Reply:
+    reply = Reply(verdict=Verdict.ACCEPTED)
     if step.op == "create" and said.get("id"):
         reply.ref = str(said["id"])
     if step.op == "action" and said.get("grc_object_id"):
         reply.output = str(said["grc_object_id"])
     if step.op in ("create", "update"):
-        cells = {cell.get("name"): cell for cell in said.get("fields") or ()}
-        echo = {
-            name: kind.columns[name].read(cells[name])
-            for name in (*step.fields, MODIFIED)
-            if name in cells and name in kind.columns
-        }
-        if MODIFIED in echo:
-            reply.stamp, reply.echo = str(echo.pop(MODIFIED)), echo
+        reply.echo = _values(kind, said, [*step.fields, MODIFIED])
+        reply.stamp = stamp_of(reply.echo.pop(MODIFIED, None))
     return reply
 
 
-async def _save(openpages: "OpenPages", step: Step, kind: ObjectType) -> Any:
-    method, path = ("POST", "contents") if step.op == "create" else ("PUT", path_of("contents", step.ref))
-    body = _body(step, kind)
-    amounts = [
-        cell
-        for cell in body["fields"]
-        if kind.columns[cell["name"]].data_type == "currency" and cell["value"] is not None
-    ]
-    try:
-        return await openpages.client.write(method, path, body)
-    except BadReply as refusal:
-        if not (amounts and refusal.is_own and refusal.status == 400):
-            raise
-    # Nothing was written. IBM's client sends an amount as a number, and the older API as a local amount.
-    for cell in amounts:
-        cell["local_amount"] = cell.pop("value")
-    return await openpages.client.write(method, path, body)
-
-
-def _body(step: Step, kind: ObjectType) -> Json:
+def _body(step: Step, kind: ObjectType, currency: str | None) -> Json:
     body: Json = {"type_definition_id": kind.entry.id, "fields": []}
     for name, change in step.fields.items():
         if name == PRIMARY_PARENT:
             body["primary_parent_id"] = id_in(str(change.after))
         elif name in _BESIDE_THE_FIELDS and change.after is not None:
             body[_BESIDE_THE_FIELDS[name]] = change.after
+        elif currency and kind.columns[name].data_type == "currency" and change.after is not None:
+            # IBM's own client has sent an amount both this way and as a bare number.
+            body["fields"].append(
+                {"name": name, "local_amount": change.after, "local_currency": {"iso_code": currency}}
+            )
         else:
             body["fields"].append({"name": name, "value": kind.columns[name].written(change.after)})
     return body
@@ -92,6 +101,8 @@ def _verdict(failure: Failure) -> Verdict:
 def _explained(failure: Failure, kind: ObjectType) -> str:
     if not (isinstance(failure, BadReply) and failure.is_own):
         return f"{failure.code}: {failure.problem}"
+    if "currency" in failure.problem.lower():
+        return f"{failure.problem} (the operator may need to set OPENPAGES_CURRENCY)"
     # This error names the missing field only by its id.
     ids = re.findall(r"\d+", failure.problem) if "OP-03374" in failure.problem else []
     names = [one.name for one in kind.columns.values() if one.id in ids and one.required]

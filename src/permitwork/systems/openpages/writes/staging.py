@@ -23,7 +23,7 @@ async def stage(call: Call, openpages: "OpenPages", args: Staging) -> Result:
     if args.action == "create":
         return await _create(call, openpages, opened, args)
     step = await _action(openpages, opened, args)
-    ws_id = await staging.stage_steps(call, openpages, [step], opened and opened.working_set)
+    ws_id = await staging.stage_steps(call, openpages, [step], opened.working_set if opened else None)
     staged = await call.store.read(lambda tx: tx.working_sets.staged(ws_id))
     return await preview(call, openpages, ws_id, [Step.model_validate(one) for one in staged], {})
 
