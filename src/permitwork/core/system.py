@@ -4,12 +4,13 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import tzinfo
+from datetime import UTC, tzinfo
 from functools import cached_property
 from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from permitwork.core.diagnostics.findings import Finding
+from permitwork.core.errors import Failure
 from permitwork.core.metadata import MetadataCache
 from permitwork.core.plans.steps import Evidence, Journal, Reply, Step
 from permitwork.core.policy import Policy
@@ -127,37 +128,42 @@ class Connector(ABC):
     async def shape(self, subject: str, children: Iterable[ChildPath] = ()) -> Shape:
         """With the fields of the named children filled in."""
 
-    @abstractmethod
     async def zone(self) -> tzinfo:
         """The time zone of a time that names none."""
+        return UTC
 
-    @abstractmethod
     async def allowed_values(self, subject: str, field: Field) -> Collection[Value] | None:
         """None where the system cannot list them all."""
+        return None
 
-    @abstractmethod
     def ref_of(self, text: str) -> str:
         """The ref for an id or link, as an agent might give it."""
+        return text
 
-    @abstractmethod
     async def page(self, working_set: WorkingSet, seen: Mapping[str, str | None]) -> Page:
         """The next records of the working set's query, after those seen (by ref, with their stamps)."""
+        raise self._no_queries()
 
-    @abstractmethod
     async def matching(self, working_set: WorkingSet, where: str | None, wanted: Wanted, limit: int) -> list[Record]:
         """Every record of the query that also meets `where`. Refuses if there are more than `limit`."""
+        raise self._no_queries()
+
+    def _no_queries(self) -> Failure:
+        return Failure(
+            "not_supported", f"{self.connection.system} keeps no query in a working set", "use its own tools"
+        )
 
     @abstractmethod
     async def read(self, subject: str, refs: Collection[str], wanted: Wanted) -> dict[str, Record]:
         """Current values, by the refs given. A record that does not exist is left out."""
 
-    @abstractmethod
     async def lookalikes(self, subject: str, creates: Sequence[Step]) -> list[Record] | None:
-        """At least every record that one of these steps could have made. None if there are too many."""
+        """At least every record that one of these steps could have made. None if that cannot be told."""
+        return None
 
-    @abstractmethod
     def batches(self, dispatches: Sequence[Dispatch]) -> list[list[Dispatch]]:
         """Groups steps, each for a different record of one subject, into single requests."""
+        return [[dispatch] for dispatch in dispatches]
 
     @abstractmethod
     async def send(self, batch: Sequence[Dispatch]) -> list[Reply]:

@@ -72,6 +72,14 @@ async def update(call: Call, ws_id: str, updates: Sequence[tuple[str, Mapping[st
     return await _stage_edits(call, opened, edits)
 
 
+async def stage_update(call: Call, connector: Connector, subject: str, ref: str, fields: Mapping[str, Any]) -> str:
+    """Stages fields of one record in a new working set. Returns its id."""
+    working_set = new_working_set(call, connector, subject)
+    await call.store.note(lambda tx: tx.working_sets.add(working_set))
+    await update(call, working_set.id, [(ref, fields)])
+    return working_set.id
+
+
 async def delete(call: Call, ws_id: str, rest_id: str) -> Result:
     opened = await Opened.by_id(call, ws_id)
     return await _stage_edits(call, opened, [(opened.ref_of(rest_id), Edit(action="delete"))])
