@@ -27,9 +27,10 @@ async def extract_of(openpages: "OpenPages", answer: Answer) -> Extract:
     own = {ID: subject.id} if subject else {}
     others: dict[str, Term] = {}
     for (term, *_), label in zip(answer.outputs, labels_of(answer.outputs), strict=True):
-        if term.table and term.field and subject:
-            is_own = term.table is subject
-            (own if is_own else others)[term.field.name if is_own else f"{term.table.title}.{term.field.name}"] = term
+        if term.field and term.table and term.table is subject:
+            own[term.field.name] = term
+        elif term.field and term.table and subject:
+            others[f"{term.table.title}.{term.field.name}"] = term
         else:
             others[f"computed {label}" if subject and subject.type.fields_like(label) else label] = term
     terms = own | others

@@ -48,6 +48,7 @@ REFUSED = {
     "SELECT [Name] FROM [Risk] WHERE EXISTS (SELECT 1 FROM [Control])": ("bad_query", "WHERE PARENT([Risk])"),
     "SELECT [Name] FROM [Risk] UNION SELECT [Due Date] FROM [Issue]": ("bad_query", "UNION differ"),
     "SELECT [Name] FROM [Risk] WHERE " + "NOT " * 5000 + "1 = 1": ("filter_too_large", "32 levels"),
+    f"SELECT {'(' * 30}[Key Control]{' BETWEEN FALSE AND TRUE)' * 30} FROM [Control]": ("filter_too_large", "involved"),
     "SELECT [Name] FROM [Risk] --" + "x" * 100_000: ("filter_too_large", "100,000"),
 }
 

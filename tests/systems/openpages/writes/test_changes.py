@@ -46,11 +46,13 @@ async def test_a_date_is_midnight_in_the_sites_zone(connect, openpages):
     assert issue(openpages)["OPSS-Iss:Due Date"] == "2027-07-01T04:00:00.000Z"
 
 
-async def test_an_amount_is_stored(connect, either_way):
+async def test_an_amount_and_a_new_name_are_stored(connect, either_way):
     agent = await connect(OPENPAGES_CURRENCY="" if either_way.switches.currency_takes_number else "USD")
-    result = await committed(agent, await staged(agent, {"Exposure": "1234.5"}, "SELECT [Name] FROM [Risk] LIMIT 1"))
+    result = await committed(
+        agent, await staged(agent, {"Exposure": "1234.5", "Name": "Renamed"}, "SELECT [Name] FROM [Risk] LIMIT 1")
+    )
     assert result["state"] == "applied", result.text
-    assert truth(either_way, 'select "Site-Risk:Exposure" from SOXRisk limit 1') == [("1234.5",)]
+    assert truth(either_way, 'select Name, "Site-Risk:Exposure" from SOXRisk limit 1') == [("Renamed", "1234.5")]
 
 
 async def test_a_cleared_field_counts_only_if_it_is_seen_empty(agent, either_way):
@@ -120,6 +122,12 @@ async def test_bad_names_and_values_are_caught_before_anyone_is_asked(agent, ope
     assert len(preview["guard_violations"]) == 2
     assert (await committed(agent, preview)).is_error
     assert not writes(openpages)
+
+
+async def test_without_the_schema_nothing_is_staged(connect, openpages):
+    agent = await connect(MCP_READ_TIMEOUT="0.3")
+    openpages.inject(Fault("hang", lambda request: request.path.endswith("/SOXIssue"), seconds=0.5))
+    assert (await agent.fail("wxo_op_stage", action="create", type="Issue", fields={"Name": "x"})).code == "timeout"
 
 
 async def test_a_missing_required_field_is_named(agent):

@@ -26,6 +26,7 @@ from permitwork.systems.openpages.schema.types import ambiguous
 _SIGNS = {"=": Op.IN, "==": Op.IN, "!=": Op.NOT_IN, "<>": Op.NOT_IN, "<": Op.LT, "<=": Op.LE, ">": Op.GT, ">=": Op.GE}
 _MIRRORED = {Op.LT: Op.GT, Op.GT: Op.LT, Op.LE: Op.GE, Op.GE: Op.LE}
 _RELATIONS = {Op.LT: operator.lt, Op.LE: operator.le, Op.GT: operator.gt, Op.GE: operator.ge}
+_LARGEST_TERM = 1000
 _WHOLE_DAY = re.compile(r"\s*(\d{4}-?\d\d-?\d\d|today.*)\s*", re.I)
 
 
@@ -47,8 +48,17 @@ class Binder:
     answers: dict[int, list[Value]] = field(default_factory=dict)  # Of subqueries, by the id of their node.
     correlated: dict[int, Term] = field(default_factory=dict)  # For an EXISTS, the id column that its answer is about.
     aliases: dict[str, Term] = field(default_factory=dict)
+    _bound: dict[int, Term] = field(default_factory=dict)
 
     def term(self, node: Node) -> Term:
+        """BETWEEN and CASE use a part more than once, so nesting them could double the work at each level."""
+        if id(node) not in self._bound:
+            self._bound[id(node)] = self._term(node)
+        if self._bound[id(node)].size > _LARGEST_TERM:
+            raise Failure("filter_too_large", "an expression is too involved to work out for each row", "simplify it")
+        return self._bound[id(node)]
+
+    def _term(self, node: Node) -> Term:
         parts = node.children
         match node.data:
             case "column":
@@ -85,8 +95,8 @@ class Binder:
                 return self._call(node)
             case "interval":
                 raise Failure("bad_query", "an interval stands alone", "add it to a date, or subtract it")
-        holds, fails = self.test(node), self.test(node).unless(True)
-        return _first_of([(holds, constant(True)), (fails, constant(False))], constant(None))
+        test = self.test(node)
+        return _first_of([(test, constant(True)), (test.unless(True), constant(False))], constant(None))
 
     def _column(self, name: str, owner: str | None = None) -> Term:
         alias = None if owner else self.aliases.get(name.lower())

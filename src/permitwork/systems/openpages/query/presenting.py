@@ -98,22 +98,19 @@ def _resolved(run: Run) -> dict[str, Any]:
 
 
 def labels_of(outputs: Sequence[Output]) -> list[str]:
-    return _distinct_names(
-        outputs, lambda out: out.term.field.title if _is_field(out) and out.term.field else out.written, labelled=True
-    )
+    def label(output: Output) -> str:
+        return output.term.field.title if output.term.field and not output.has_alias else output.written
+
+    return _distinct_names(outputs, label, labelled=True)
 
 
 def headings_of(outputs: Sequence[Output]) -> list[str]:
     """The label, then the system name where that says more."""
-    names = [out.term.field.name if _is_field(out) and out.term.field else "" for out in outputs]
+    names = [out.term.field.name if out.term.field and not out.has_alias else "" for out in outputs]
     return [
         label if label.endswith(name) else f"{label} [{name}]"
         for label, name in zip(labels_of(outputs), names, strict=True)
     ]
-
-
-def _is_field(output: Output) -> bool:
-    return output.term.field is not None and not output.has_alias
 
 
 def _distinct_names(outputs: Sequence[Output], name_of: Callable[[Output], str], *, labelled: bool) -> list[str]:

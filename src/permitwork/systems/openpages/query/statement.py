@@ -84,8 +84,7 @@ class Writer:
         if op in (Op.NULL, Op.NOT_NULL):
             return _ANYTHING if own.is_multi or own.kind is Kind.RICH_TEXT else Where([[f"{name} {op.upper()}"]])
         if own.is_enum:
-            chosen = [choice.name for choice in own.choices if (choice.shown in values) == (op is Op.IN)]
-            return _listed(name, _choices(own, chosen))
+            return _compared(name, op, _choices(own, [one.name for one in own.choices if one.shown in values]))
         if own.kind in (Kind.DATE, Kind.DATETIME):
             day = max(_EARLIEST, min(date.fromisoformat(str(values[0])[:10]), _LATEST))
             bound = day + _ZONE_SLACK if op is Op.LT else day - _ZONE_SLACK

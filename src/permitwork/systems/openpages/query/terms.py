@@ -70,6 +70,10 @@ class Term:
         for part in self.parts:
             yield from part.walk()
 
+    @cached_property
+    def size(self) -> int:
+        return 1 + sum(part.size for part in self.parts)
+
     def rank(self, value: Value) -> Any:
         """Choices sort in the order of their list."""
         if value is not None and self.field and self.field.data_type == "enum":

@@ -87,21 +87,18 @@ class Catalogue:
 
     async def relatives(self, name: str) -> Relatives:
         def build(document: Json, _: Json) -> Relatives:
-            usable = [
-                one
-                for one in document["associations"]
-                if one["is_enabled"] and self._policy.allows_structure(one["name"])
-            ]
-            return Relatives(
-                *([one["name"] for one in usable if one["relationship"] == side] for side in ("Parent", "Child"))
-            )
+            relatives = Relatives([], [])
+            for one in document["associations"]:
+                if one["is_enabled"] and self._policy.allows_structure(one["name"]):
+                    side = relatives.parents if one["relationship"] == "Parent" else relatives.children
+                    side.append(one["name"])
+            return relatives
 
         return await self.in_language(None)._cached(path_of("types", name, "associations"), "associations", build)
 
     async def workflows(self, name: str) -> list[Json]:
         def build(document: Json, _: Json) -> list[Json]:
-            own = (one for one in document["definitions"] if one.get("type_definition_name", name) == name)
-            return list(own)
+            return [one for one in document["definitions"] if one.get("type_definition_name", name) == name]
 
         params = {"object_type": name, "include_activities": "true"}
         return await self._cached("workflows/definitions", "definitions", build, params)

@@ -76,9 +76,8 @@ class ObjectType(Shape):
         wanted = squeezed(group)
         own = [one for one in columns if (squeezed(one.group) or _SYSTEM_GROUP) == wanted]
         akin = [one for one in columns if squeezed(one.group).startswith(f"{wanted}-")]
-        return next(
-            filter(None, (best_matches(rest, some, lambda one: one.labels, _bare_name) for some in (own, akin))), []
-        )
+        spellings = (lambda one: one.labels, _bare_name)
+        return best_matches(rest, own, *spellings) or best_matches(rest, akin, *spellings)
 
     def field_named(self, name: str) -> TypeField:
         if name == PRIMARY_PARENT:

@@ -77,9 +77,8 @@ async def descendants(openpages: "OpenPages", review: Review) -> None:
     """A delete takes along whatever has the object as its primary parent. That joins the diff, and so the digest."""
     policy, lost_in_all = openpages.policy, 0
     deletes = [step for step in review.steps if step.op == "delete"]
-    for step, lost in zip(
-        deletes, await asyncio.gather(*(_below(openpages, step.ref) for step in deletes)), strict=True
-    ):
+    below = await asyncio.gather(*(_below(openpages, step.ref) for step in deletes))
+    for step, lost in zip(deletes, below, strict=True):
         if lost is None:
             continue  # The stale check reports that it has gone.
         step.fields.pop(_ALSO_DELETES, None)
