@@ -23,7 +23,8 @@ TOOL_MARK = "mcptool"  # The variable that marks a tool where Maximo has no `ait
 RESERVED_INPUTS = frozenset(
     (
         *("request", "requestbody", "responsebody", "responseheaders", "httpmethod", "userinfo", "service"),
-        *("apikey", "lean", "checkesig", "interactive", "authapp", "authsigoption", "response_format", TOOL_MARK),
+        *("apikey", "lean", "checkesig", "interactive", "authapp", "authsigoption"),
+        *("response_format", "connection", TOOL_MARK),
     )
 )
 LITERAL_TYPES = {"text": "ALN", "integer": "INTEGER", "number": "DECIMAL", "boolean": "YORN"}

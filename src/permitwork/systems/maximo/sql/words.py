@@ -1,5 +1,7 @@
 """The words by which a statement is judged. The guard reads them here, and the shipped scripts get a copy."""
 
+import re
+
 
 def _words(*lines: str) -> frozenset[str]:
     return frozenset(" ".join(lines).split())
@@ -59,7 +61,7 @@ TABLES_WITH_SECRETS = _words(
     "dmpkgdsttrgt inboundcommcfg mapmanager maxendpointdtl maxintmappingdetail mxodmapp maxpropinstance",
     "maxpropvalue maxqueue maxuser reportbros reportdsparam",
 )
-# Column statistics hold sample values, of credentials too.
+# The last few are column statistics, which hold sample values.
 CREDENTIAL_NAME = (
     r".*(passw(or)?d(?!duration|warning)|secret(?!ar)|api_?key|encrypt(ed)?value|cryptokey|privatekey|pwhintanswer).*"
     r"|.*token|certificate|encodekey|(high|low)(2key|_value)"
@@ -75,6 +77,10 @@ CATALOGUES = _words(
     "sys.tables sys.columns sys.views sys.indexes sys.objects",
 )
 CATALOGUES_WITH_SECRETS = _words("syscat.columns sysibm.syscolumns user_tab_columns all_tab_columns")
+
+
+def is_credential(name: str) -> bool:
+    return re.fullmatch(CREDENTIAL_NAME, name) is not None
 
 
 def as_jython() -> str:
