@@ -6,6 +6,7 @@ import time
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 from mcp import Client, StdioServerParameters, types
 from mcp.client.stdio import stdio_client
@@ -77,6 +78,18 @@ async def session(command, environment, folder):
             opened.client, opened.tools = client, (await client.list_tools()).tools
             opened.start_seconds = time.perf_counter() - started
             yield opened
+
+
+def megabytes(pid, measure="VmRSS"):
+    """On Linux."""
+    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{measure}:")[2].split()[0]) / 1024
+
+
+def child_megabytes():
+    (child,) = (
+        pid for thread in Path("/proc/self/task").iterdir() for pid in (thread / "children").read_text().split()
+    )
+    return megabytes(child)
 
 
 def table(headings, rows):

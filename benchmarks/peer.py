@@ -11,12 +11,13 @@ import click
 import httpx2
 
 from benchmarks.jobs import EIGHT_FIELDS, JOBS, our_list
-from benchmarks.measuring import Cost, session, table, tokens
+from benchmarks.measuring import Cost, child_megabytes, session, table, tokens
 from permitwork.sandbox.maximo import MaximoSandbox
 
 PEER = "maximo-enterprise-mcp"
 PEER_VERSION = "1.1.0"
 OURS = [sys.executable, "-m", "permitwork"]
+BARE = [sys.executable, str(Path(__file__).with_name("bare_server.py"))]
 
 
 class Bench:
@@ -62,7 +63,7 @@ class Bench:
         costs = []
         for _ in range(self.rounds):
             async with start() as server:
-                await _warm_up(server)
+                await _read_one(server, "1003")
                 try:
                     costs.append(await self.cost(server, route))
                 except (AssertionError, KeyError, TypeError):
@@ -87,13 +88,28 @@ class Bench:
                 ratios = [f"{ours.tokens / peer.tokens:.2f}", f"{ours.seconds / peer.seconds:.2f}"]
             yield [job.title, _cell(ours), _cell(peer) if peer else "no such tool", *ratios]
 
-    async def start_rows(self):
-        for name, start in (("Permitwork", self.ours), (PEER, self.peer)):
-            seconds = []
-            for _ in range(max(self.rounds, 5)):
+    async def server_rows(self):
+        """With no latency. The servers take turns, so that a busy moment of the machine falls on all alike."""
+        servers = {"Permitwork": self.ours, PEER: self.peer, "Bare MCP SDK": lambda: session(BARE, {}, self.folder)}
+        runs = {name: [] for name in servers}
+        self.maximo.latency_ms = 0
+        for _ in range(max(self.rounds, 5)):
+            for name, start in servers.items():
                 async with start() as server:
-                    seconds.append(server.start_seconds)
-            yield [name, len(server.tools), f"{server.listing_tokens:,}", f"{statistics.median(seconds):.2f} s"]
+                    await asyncio.sleep(2)
+                    idle = child_megabytes()
+                    runs[name].append((server, idle, statistics.median(await _single_reads(server))))
+        for name, measured in runs.items():
+            sessions, memory, calls = zip(*measured, strict=True)
+            start = statistics.median(one.start_seconds for one in sessions)
+            listing = len(sessions[0].tools), f"{sessions[0].listing_tokens:,}"
+            yield [
+                name,
+                *listing,
+                f"{start:.2f} s",
+                f"{statistics.median(memory):.0f} MB",
+                f"{statistics.median(calls) * 1000:.1f} ms",
+            ]
 
     async def cold_facts(self):
         async with self.ours("empty") as server:
@@ -116,16 +132,26 @@ class Bench:
         click.echo("Calls / upstream requests / tokens / time\n")
         click.echo(table(headings, [row async for row in self.job_rows()]) + "\n")
         click.echo(await self.cold_facts() + "\n")
-        click.echo(
-            table(["Server", "Tools", "Listing tokens", "Start to tool list"], [r async for r in self.start_rows()])
-        )
+        headings = ["Server", "Tools", "Listing tokens", "Start to tool list", "Idle memory", "One-record read"]
+        click.echo(table(headings, [row async for row in self.server_rows()]))
 
 
-async def _warm_up(server):
-    if any(tool.name == "os_query_builder" for tool in server.tools):
-        await server.call("os_query_builder", osName="MXAPIWODETAIL", where="wonum='1003' and siteid='BEDFORD'")
-    else:
-        await server.call("get_workorder", wonum="1003", site_id="BEDFORD")
+async def _read_one(server, wonum):
+    names = {tool.name for tool in server.tools}
+    if "os_query_builder" in names:
+        where = f"wonum='{wonum}' and siteid='BEDFORD'"
+        return await server.call("os_query_builder", osName="MXAPIWODETAIL", where=where, select=EIGHT_FIELDS)
+    return await server.call("get_workorder" if "get_workorder" in names else "echo", wonum=wonum, site_id="BEDFORD")
+
+
+async def _single_reads(server):
+    """Of different records, and fewer than the peer's limit of 60 a minute. The first five only warm up."""
+    seconds = []
+    for wonum in map(str, range(1030, 1085)):
+        server.cost = Cost()
+        assert wonum in await _read_one(server, wonum)
+        seconds.append(server.cost.seconds)
+    return seconds[5:]
 
 
 def _cell(cost):

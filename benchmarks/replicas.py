@@ -7,11 +7,10 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
-from pathlib import Path
 
 import click
 
-from benchmarks.measuring import table
+from benchmarks.measuring import megabytes, table
 from permitwork.store.database import Store
 from tests.support.agent import WORK_ORDERS
 from tests.support.company import PlainCaller, free_port, reaching, replicas
@@ -43,8 +42,7 @@ async def load(callers, work):
 
 
 def memory(process):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return f"{int(status.partition('VmHWM:')[2].split()[0]) / 1024:.0f} MB"
+    return f"{megabytes(process.pid, 'VmHWM'):.0f} MB"
 
 
 async def bare_row(count, rounds):
