@@ -1,6 +1,7 @@
 """Queries on plans, their journal, and the processes that can run them."""
 
-from collections.abc import Collection, Sequence
+import itertools
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select, true, update
@@ -11,10 +12,12 @@ from permitwork.store.tables import plan_steps, plans, workers
 
 
 class Plans(Queries):
-    def add(self, plan: Plan, steps: Sequence[Json]) -> None:
+    def add(self, plan: Plan, parts: Iterable[Sequence[Json]]) -> None:
         self._db.execute(insert(plans), as_values(plan))
-        rows = [{"plan_id": plan.id, **as_values(PlanStep(position, step))} for position, step in enumerate(steps)]
-        self._db.execute(insert(plan_steps), rows)
+        positions = itertools.count()
+        for part in filter(None, parts):
+            rows = [{"plan_id": plan.id, **as_values(PlanStep(next(positions), step))} for step in part]
+            self._db.execute(insert(plan_steps), rows)
 
     def get(self, plan_id: str) -> Plan | None:
         return next(iter(self._where(plans.c.id == plan_id)), None)
@@ -41,9 +44,24 @@ class Plans(Queries):
             setattr(seen, name, value)
         return True
 
-    def steps(self, plan_id: str) -> list[PlanStep]:
+    def steps(
+        self, plan_id: str, span: range | None, states: Collection[StepState] | None, limit: int | None
+    ) -> list[PlanStep]:
         query = select_as(PlanStep, plan_steps).where(plan_steps.c.plan_id == plan_id).order_by(plan_steps.c.position)
-        return [PlanStep(*row) for row in self._db.execute(query)]
+        if span is not None:
+            query = query.where(plan_steps.c.position.between(span.start, span.stop - 1))
+        if states is not None:
+            query = query.where(plan_steps.c.state.in_(states))
+        return [PlanStep(*row) for row in self._db.execute(query.limit(limit))]
+
+    def records_made(self, connection: str, subject: str, draft_prefix: str) -> dict[str, str]:
+        """The newest record that each such draft is known to have made."""
+        step = plan_steps.c.step
+        draft, record = step["ref"].as_string(), plan_steps.c.journal["ref"].as_string()
+        alike = draft.startswith(draft_prefix, autoescape=True) & (step["subject"].as_string() == subject)
+        query = select(draft, record).join_from(plans, plan_steps).order_by(plans.c.created_at)
+        query = query.where(plans.c.connection == connection, alike, record.is_not(None))
+        return {draft_ref: record_ref for draft_ref, record_ref in self._db.execute(query)}
 
     def count_steps(self, plan_id: str) -> dict[StepState, int]:
         query = select(plan_steps.c.state, func.count()).where(plan_steps.c.plan_id == plan_id)

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import math
 import sys
 from collections.abc import Iterator
@@ -29,6 +30,7 @@ from permitwork.store.rows import Plan, PlanState
 
 _LINES_SHOWN_UNASKED = 100
 _BAD_ROWS_LISTED = 1000
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At Python's own 700, a quarter of a large import goes on collecting.
 _SOME_ROWS_ARE_BAD = 3  # As an exit status.
 
 
@@ -80,6 +82,7 @@ def command(
 
     Exits with 3 if all went well but for some bad rows.
     """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     invocation.flags["MCP_APPROVAL"] = "console"  # Here there is no host whose own prompt could stand in.
     reading = Reading(map=mapping, set=fixed, answers=Answers.model_validate(answers, by_name=True))
     with invocation.runtime() as runtime, safe_failures("the import"), file.open("rb") as source:

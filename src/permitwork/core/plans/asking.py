@@ -22,6 +22,7 @@ Advice = dict[str, Any]  # Facts that tell the agent how the person can decide.
 WAITING = (PlanState.AWAITING_APPROVAL, PlanState.NEEDS_INPUT)
 _POLL_SECONDS = 0.2
 _WAIT_FOR_A_DIALOG = 5  # At least; MCP_APPROVAL_WAIT may be 0.
+_STEPS_COUNTED_A_SECOND = 20_000  # Counting reads every step, so a large plan is counted less often.
 _LONGEST_MESSAGE = 3000
 _OPERATOR_CHOICES = (
     "where nobody has a browser or terminal, the operator can add approval rules to the policy, "
@@ -85,7 +86,7 @@ async def _dialog(call: Call, person: Person, topic: str, view: PlanView) -> Non
 async def _approval_message(call: Call, view: PlanView) -> str:
     plan = view.plan
     message = describe(plan, view.steps)
-    if len(message) > _LONGEST_MESSAGE:
+    if len(message) > _LONGEST_MESSAGE or view.parts > 1:
         link = await call.runtime.pages.link(plan.id) if call.runtime.pages else None
         where = f"{link} or " if link else ""
         message = f"{describe(plan, view.steps, brief=True)}\n\nEvery change: {where}`permitwork plans {plan.id}`"
@@ -118,11 +119,12 @@ async def ways_to_decide(call: Call, plan: Plan, *, open_browser: bool) -> Advic
 async def wait_while(call: Call, plan: Plan, states: tuple[PlanState, ...], deadline: float) -> None:
     """Meanwhile runs the plan here if it is due, and reports its progress."""
     desk, worker = Desk(call.store), call.runtime.worker
-    reported = -1
+    reported, next_count = -1, 0.0
     while (plan := await desk.plan(plan.id)).state in states and time.monotonic() < deadline:
         worker.start_if_due(plan)
-        if call.report_progress and plan.state is PlanState.RUNNING:
+        if call.report_progress and plan.state is PlanState.RUNNING and time.monotonic() >= next_count:
             done, total = await desk.progress(plan.id)
+            next_count = time.monotonic() + total / _STEPS_COUNTED_A_SECOND
             if done > reported:
                 await call.report_progress(reported := done, total)
         if plan.id in worker.commits:

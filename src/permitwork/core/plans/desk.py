@@ -1,6 +1,7 @@
 """What an approver can see and do. The console and the command line both work through this."""
 
 import time
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -8,28 +9,37 @@ from typing import TYPE_CHECKING
 from permitwork.core.call import Decision
 from permitwork.core.errors import Failure
 from permitwork.core.plans import lifecycle
-from permitwork.core.plans.outcomes import Outcome, open_questions, outcomes_of
+from permitwork.core.plans.outcomes import Outcome, count_records, counts_of, outcomes_of, questions_of
+from permitwork.core.plans.parts import STEPS_IN_A_PART, plan_spans
 from permitwork.core.plans.review import Findings
 from permitwork.core.plans.steps import Question, Step
 from permitwork.core.plans.worker import PRESENCE_SECONDS
 from permitwork.store.rows import Plan, PlanState, StepState
 
 if TYPE_CHECKING:
-    from permitwork.store.database import Store
+    from permitwork.store.database import Store, Transaction
+
+_TROUBLES = (StepState.FAILED, StepState.STALE, StepState.UNKNOWN)
 
 
 @dataclass
 class PlanView:
     plan: Plan
-    outcomes: list[Outcome]
+    outcomes: list[Outcome]  # Of one part, which for all but a large import is the whole plan.
+    counts: Counter[StepState]  # Of all its records.
+    questions: list[Question]
+    noteworthy: list[Outcome]  # All, or for a plan in parts the first that went wrong.
+    part: int = 1
+    parts: int = 1
 
     @property
     def steps(self) -> list[Step]:
         return [outcome.step for outcome in self.outcomes]
 
     @property
-    def questions(self) -> list[Question]:
-        return open_questions(self.outcomes) if self.plan.state is PlanState.NEEDS_INPUT else []
+    def unlisted(self) -> int:
+        """How many records went wrong besides the noteworthy ones."""
+        return max(sum(self.counts[state] for state in _TROUBLES) - len(self.noteworthy), 0)
 
     @property
     def findings(self) -> Findings:
@@ -51,9 +61,21 @@ class Desk:
     async def plan(self, plan_id: str, caller: str | None = None) -> Plan:
         return await self._expired_if_due(await self._store.read(lambda tx: lifecycle.find(tx, plan_id, caller)))
 
-    async def view(self, plan_id: str, caller: str | None = None) -> PlanView:
+    async def view(self, plan_id: str, caller: str | None = None, part: int = 1) -> PlanView:
         plan = await self.plan(plan_id, caller)
-        return PlanView(plan, await self._store.read(lambda tx: outcomes_of(tx, plan.id)))
+        spans = plan_spans(plan)
+        if not 1 <= part <= len(spans):
+            raise Failure("bad_part", f"{plan.id} has no part {part}", f"give 1 to {len(spans)}")
+
+        def read(tx: "Transaction") -> PlanView:
+            outcomes = outcomes_of(tx, plan.id, spans[part - 1])
+            questions = questions_of(tx, plan) if plan.state is PlanState.NEEDS_INPUT else []
+            if len(spans) == 1:
+                return PlanView(plan, outcomes, count_records(outcomes), questions, outcomes)
+            troubles = outcomes_of(tx, plan.id, states=_TROUBLES, limit=STEPS_IN_A_PART)
+            return PlanView(plan, outcomes, counts_of(tx, plan), questions, troubles, part, len(spans))
+
+        return await self._store.read(read)
 
     async def progress(self, plan_id: str) -> tuple[int, int]:
         """Steps concluded, and steps in all."""

@@ -19,18 +19,27 @@ _LIST_RECHECK_SECONDS = 60
 
 
 async def review(connector: Connector, steps: Sequence[Step]) -> Review:
+    whole = await review_part(connector, steps)
+    limit_size(connector.policy, whole)
+    return whole
+
+
+async def review_part(connector: Connector, steps: Sequence[Step]) -> Review:
     return await review_steps(connector, steps, (policy_limits, *connector.guards, validation))
 
 
-async def recheck(connector: Connector, steps: Sequence[Step]) -> Review:
+async def recheck_part(connector: Connector, steps: Sequence[Step]) -> Review:
     """Without validation, which cannot stop a commit."""
     return await review_steps(connector, steps, (policy_limits, *connector.guards))
 
 
+def limit_size(policy: Policy, whole: Review) -> None:
+    if policy.max_records is not None and whole.findings.records > policy.max_records:
+        whole.block(f"policy allows {policy.max_records} records in a plan, not {whole.findings.records}")
+
+
 async def policy_limits(connector: Connector, review: Review) -> None:
     policy = connector.policy
-    if policy.max_records is not None and review.findings.records > policy.max_records:
-        review.block(f"policy allows {policy.max_records} records in a plan, not {review.findings.records}")
     for step in review.steps:
         for breach in dict.fromkeys(_breaches(policy, review.shapes[step.subject], step)):
             review.block(f"policy does not allow {breach}", step)

@@ -1,25 +1,22 @@
 """Every change of a plan's state. Each is a conditional update, so of two racing processes only one succeeds."""
 
-import hashlib
-import json
 import secrets
 import time
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from permitwork.core.audit import trail
 from permitwork.core.call import Decision
 from permitwork.core.errors import Failure, quoted
 from permitwork.core.plans.outcomes import (
-    Outcome,
-    count_records,
+    counts_of,
     final_state,
-    open_questions,
     outcomes_of,
+    parts_of,
+    questions_of,
     update_working_sets,
 )
-from permitwork.core.plans.review import Findings, Review
-from permitwork.core.plans.steps import Step
+from permitwork.core.plans.parts import ReviewedSteps, plan_spans
+from permitwork.core.plans.review import Findings
 from permitwork.core.system import Connector
 from permitwork.store.rows import Plan, PlanState, StepState, WorkingSet
 
@@ -30,15 +27,12 @@ APPROVAL_LASTS_SECONDS = 10 * 60
 _QUESTION_WAITS_SECONDS = 24 * 3600
 
 
-def digest_of(connection_key: str, steps: Sequence[Step]) -> str:
-    document = json.dumps([connection_key, [step.as_json() for step in steps]], sort_keys=True)
-    return hashlib.sha256(document.encode()).hexdigest()
-
-
-def request(tx: "Transaction", working_set: WorkingSet, connector: Connector, review: Review) -> Plan:
+def request(
+    tx: "Transaction", working_set: WorkingSet, connector: Connector, findings: Findings, steps: ReviewedSteps
+) -> Plan:
     """Freezes the reviewed steps into a plan, or rejoins the open plan that asks for the same."""
     connection = connector.connection
-    digest = digest_of(connection.key, review.steps)
+    digest = str(steps.digest)
     open_key = f"{digest} {connection.fingerprint} {working_set.caller}"
     plan = tx.plans.with_open_key(open_key)
     if plan is None or not current(tx, plan.id).state.is_open:
@@ -53,13 +47,13 @@ def request(tx: "Transaction", working_set: WorkingSet, connector: Connector, re
             credential=connection.fingerprint,
             ws_id=working_set.id,
             digest=digest,
-            review=review.findings.as_json(),
+            review=findings.as_json(),
             state=PlanState.AWAITING_APPROVAL,
             created_at=now,
             expires_at=now + connector.plan_lifetime,
             open_key=open_key,
         )
-        tx.plans.add(plan, [step.as_json() for step in review.steps])
+        tx.plans.add(plan, steps.parts())
         trail.record_event(tx, plan, "request")
     tx.working_sets.update(working_set.id, plan_id=plan.id)
     return plan
@@ -125,21 +119,21 @@ def _answer(tx: "Transaction", plan: Plan, decision: Decision, by: str, how: str
     """Lets a paused plan go on. Secret answers are not kept: whoever holds them claims the plan in this transaction."""
     if not decision.approved:
         return _abandon(tx, plan, f"{by} stopped it" + (f": {decision.reason}" if decision.reason else ""))
-    outcomes = outcomes_of(tx, plan.id)
-    questions = open_questions(outcomes)
+    questions = questions_of(tx, plan)
     for question in questions:
         answer = decision.answers.get(question.id)
         if not answer or (question.choices and answer not in question.choices):
             remedy = f"answer {' or '.join(question.choices)}" if question.choices else "answer it"
             raise Failure("unanswered", f"{quoted(question.text, 200)} has no valid answer", remedy)
     kept = {question.id: decision.answers[question.id] for question in questions if not question.secret}
-    asking = [outcome for outcome in outcomes if outcome.journal.questions]
-    for outcome in asking:
-        outcome.journal.answers |= {asked.id: kept[asked.id] for asked in outcome.journal.questions if asked.id in kept}
-        outcome.journal.questions = []
     if not tx.plans.change(plan, state=PlanState.APPROVED, expires_at=time.time() + APPROVAL_LASTS_SECONDS):
         return False
-    tx.plans.journal(plan.id, [outcome.as_row() for outcome in asking])
+    for part in parts_of(tx, plan, [StepState.PENDING]):
+        asking = [outcome for outcome in part if outcome.journal.questions]
+        for journal in (outcome.journal for outcome in asking):
+            journal.answers |= {asked.id: kept[asked.id] for asked in journal.questions if asked.id in kept}
+            journal.questions = []
+        tx.plans.journal(plan.id, [outcome.as_row() for outcome in asking])
     told = {question.text: kept.get(question.id, "(secret)") for question in questions}
     trail.record_event(tx, plan, "answer", {"by": by, "how": how, "answers": told})
     return True
@@ -149,17 +143,16 @@ def _abandon(tx: "Transaction", plan: Plan, reason: str) -> bool:
     """Ends a plan that has run in part. What it stored must leave the working set, or it would be written again."""
     if not tx.plans.change(plan, reason=reason):
         return False
-    finish(tx, plan, _fail_unsent(tx, plan, reason))
+    _fail_unsent(tx, plan, reason)
+    finish(tx, plan)
     return True
 
 
-def _fail_unsent(tx: "Transaction", plan: Plan, reason: str) -> list[Outcome]:
-    outcomes = outcomes_of(tx, plan.id)
-    for outcome in outcomes:
-        if outcome.state is StepState.PENDING:
+def _fail_unsent(tx: "Transaction", plan: Plan, reason: str) -> None:
+    for part in parts_of(tx, plan, [StepState.PENDING]):
+        for outcome in part:
             outcome.conclude(StepState.FAILED, f"not applied: {reason}")
-    tx.plans.journal(plan.id, [outcome.as_row() for outcome in outcomes])
-    return outcomes
+        tx.plans.journal(plan.id, [outcome.as_row() for outcome in part])
 
 
 def release(tx: "Transaction", working_set: WorkingSet) -> None:
@@ -192,15 +185,16 @@ def renew(tx: "Transaction", plan: Plan, lease_seconds: float) -> bool:
     return plan.state is PlanState.RUNNING and tx.plans.change(plan, lease_until=time.time() + lease_seconds)
 
 
-def finish(tx: "Transaction", plan: Plan, outcomes: Sequence[Outcome]) -> None:
-    if close(tx, plan, final_state(outcomes), plan.reason):
-        update_working_sets(tx, plan, outcomes)
+def finish(tx: "Transaction", plan: Plan) -> None:
+    if close(tx, plan, final_state(tx, plan), plan.reason):
+        update_working_sets(tx, plan)
 
 
 def close(tx: "Transaction", plan: Plan, state: PlanState, reason: str | None) -> bool:
     if not tx.plans.change(plan, state=state, reason=reason, open_key=None, finished_at=time.time()):
         return False
-    outcomes = outcomes_of(tx, plan.id)
-    trail.record_steps(tx, plan, outcomes)
-    trail.record_end(tx, plan, count_records(outcomes))
+    for span in plan_spans(plan):
+        if not (span and outcomes_of(tx, plan.id, span[:1])[0].journal.part_is_audited):
+            trail.record_steps(tx, plan, outcomes_of(tx, plan.id, span))
+    trail.record_end(tx, plan, counts_of(tx, plan))
     return True

@@ -1,10 +1,11 @@
 """What became of each step, and what follows from that for the plan and its working set."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from permitwork.core.plans.parts import plan_spans
 from permitwork.core.plans.steps import Journal, Question, Step
 from permitwork.core.records.text import displayed
 from permitwork.store.rows import LoadedRow, Plan, PlanState, PlanStep, StepState
@@ -12,6 +13,8 @@ from permitwork.store.rows import LoadedRow, Plan, PlanState, PlanStep, StepStat
 if TYPE_CHECKING:
     from permitwork.store.database import Transaction
 
+_SUCCESSES = frozenset((StepState.APPLIED, StepState.ACCEPTED))
+_NOT_STORED = (StepState.FAILED, StepState.STALE)
 _WORST_FIRST = (
     StepState.UNKNOWN,
     StepState.STALE,
@@ -37,7 +40,7 @@ class Outcome:
 
     @property
     def succeeded(self) -> bool:
-        return self.state in (StepState.APPLIED, StepState.ACCEPTED)
+        return self.state in _SUCCESSES
 
     def conclude(self, state: StepState, detail: str = "") -> None:
         self.state, self.journal.detail = state, detail
@@ -46,11 +49,25 @@ class Outcome:
         return PlanStep(self.position, {}, self.state, self.journal.as_json())
 
 
-def outcomes_of(tx: "Transaction", plan_id: str) -> list[Outcome]:
+def outcomes_of(
+    tx: "Transaction",
+    plan_id: str,
+    span: range | None = None,
+    states: Collection[StepState] | None = None,
+    limit: int | None = None,
+) -> list[Outcome]:
     return [
         Outcome(row.position, Step.model_validate(row.step), row.state, Journal.model_validate(row.journal))
-        for row in tx.plans.steps(plan_id)
+        for row in tx.plans.steps(plan_id, span, states, limit)
     ]
+
+
+def parts_of(tx: "Transaction", plan: Plan, states: Collection[StepState] | None = None) -> Iterator[list[Outcome]]:
+    return (outcomes_of(tx, plan.id, span, states) for span in plan_spans(plan))
+
+
+def questions_of(tx: "Transaction", plan: Plan) -> list[Question]:
+    return open_questions(outcome for part in parts_of(tx, plan, [StepState.PENDING]) for outcome in part)
 
 
 def open_questions(outcomes: Iterable[Outcome]) -> list[Question]:
@@ -71,24 +88,32 @@ def count_records(outcomes: Iterable[Outcome]) -> Counter[StepState]:
     return counts
 
 
-def final_state(outcomes: Sequence[Outcome]) -> PlanState:
-    if all(outcome.succeeded for outcome in outcomes):
+def counts_of(tx: "Transaction", plan: Plan) -> Counter[StepState]:
+    is_parted = plan_spans(plan) != [None]
+    return Counter(tx.plans.count_steps(plan.id)) if is_parted else count_records(outcomes_of(tx, plan.id))
+
+
+def final_state(tx: "Transaction", plan: Plan) -> PlanState:
+    states = tx.plans.count_steps(plan.id).keys()
+    if states <= _SUCCESSES:
         return PlanState.APPLIED
-    if any(outcome.succeeded or outcome.journal.stored for outcome in outcomes):
+    if states & _SUCCESSES or any(outcome.journal.stored for part in parts_of(tx, plan) for outcome in part):
         return PlanState.PARTIAL
-    counts = count_records(outcomes)
+    counts = counts_of(tx, plan)
     if counts[StepState.UNKNOWN]:
         return PlanState.UNKNOWN
     return PlanState.FAILED if counts[StepState.FAILED] else PlanState.STALE
 
 
-def update_working_sets(tx: "Transaction", plan: Plan, outcomes: Sequence[Outcome]) -> None:
+def update_working_sets(tx: "Transaction", plan: Plan) -> None:
     """Only what is known not to be stored stays staged, so that no later commit can write anything twice."""
-    remainders = (_remainder(outcome) for outcome in outcomes if outcome.state in (StepState.FAILED, StepState.STALE))
-    left = [step.as_json() for step in remainders if not step.is_empty]
     for ws_id in tx.working_sets.of_plan(plan.id):
-        tx.working_sets.replace_staged(ws_id, left)
-        tx.working_sets.save_rows(ws_id, _refreshed(tx.working_sets.rows(ws_id), outcomes))
+        rows = tx.working_sets.rows(ws_id)
+        tx.working_sets.replace_staged(ws_id, [])
+        for part in parts_of(tx, plan, None if rows else _NOT_STORED):
+            remainders = (_remainder(outcome) for outcome in part if outcome.state in _NOT_STORED)
+            tx.working_sets.append_staged(ws_id, [step.as_json() for step in remainders if not step.is_empty])
+            tx.working_sets.save_rows(ws_id, _refreshed(rows, part))
 
 
 def _remainder(outcome: Outcome) -> Step:

@@ -6,15 +6,18 @@ from typing import Any
 from permitwork.core.call import Call
 from permitwork.core.plans import guards
 from permitwork.core.plans.diff import diff_of
-from permitwork.core.plans.review import some_of, summarised
+from permitwork.core.plans.parts import staged_spans
+from permitwork.core.plans.review import Review, some_of, summarised
 from permitwork.core.plans.steps import Step
 from permitwork.core.records.text import shortened
 from permitwork.core.records.values import Value
 from permitwork.core.results import Result, Table, given, paged
 from permitwork.core.system import Connector
+from permitwork.store.rows import WorkingSet
 
 _COLUMNS = ("op", "field", "before", "after", "count", "records")
 _SHORT_PREVIEW_LINES = 12
+_OFFSET_OF_A_PART = 1_000_000
 
 
 async def preview(
@@ -42,10 +45,36 @@ async def preview(
         connection=connector.connection.name not in ("default", "sandbox") and connector.connection.title,
         skipped=sum(map(len, findings.skipped.values())),
         skipped_because=summarised(findings.skipped),
-        validation_warnings=summarised(findings.warnings),
-        guard_violations=summarised(review.violations),
-        cannot_undo=summarised(findings.cannot_undo),
+        **remarks_of(review),
     )
     limit = call.settings.max_result_chars
     rest = call.runtime.next_steps(connector.connection.system).preview_tool
     return paged(facts, Table(_COLUMNS, rows, "changes"), offset or 0, limit, rest, most)
+
+
+async def preview_staged(
+    call: Call, connector: Connector, working_set: WorkingSet, facts: dict[str, Any], offset: int | None
+) -> Result:
+    """In a working set of several parts, the millions of `offset` say which part."""
+    spans = await call.store.read(lambda tx: staged_spans(tx, working_set))
+    part = min((offset or 0) // _OFFSET_OF_A_PART, len(spans) - 1)
+    staged = await call.store.read(lambda tx: tx.working_sets.staged(working_set.id, spans[part]))
+    steps, base = [Step.model_validate(step) for step in staged], part * _OFFSET_OF_A_PART
+    if len(spans) == 1:
+        return await preview(call, connector, working_set.id, steps, facts, offset)
+    facts = facts | {"staged": spans[-1].stop, "part": f"{part + 1} of {len(spans)}"}
+    result = await preview(call, connector, working_set.id, steps, facts, offset and offset - base)
+    rest = call.runtime.next_steps(connector.connection.system).preview_tool
+    if "more" in result.facts:
+        result.facts["more"] = f"{rest} offset={(offset or 0) + len(result.tables[0].rows)}"
+    elif part + 1 < len(spans):
+        result.facts["more"] = f"{rest} offset={base + _OFFSET_OF_A_PART}"
+    return result
+
+
+def remarks_of(review: Review) -> dict[str, list[str]]:
+    return given(
+        validation_warnings=summarised(review.findings.warnings),
+        guard_violations=summarised(review.violations),
+        cannot_undo=summarised(review.findings.cannot_undo),
+    )

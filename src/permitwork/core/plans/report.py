@@ -4,7 +4,6 @@ from typing import Any
 
 from permitwork.core.call import Call
 from permitwork.core.plans.desk import PlanView
-from permitwork.core.plans.outcomes import count_records
 from permitwork.core.plans.review import some_of
 from permitwork.core.records.text import shortened
 from permitwork.core.results import Result, Table, given, paged
@@ -12,7 +11,7 @@ from permitwork.store.rows import PlanState, StepState
 
 
 def report(call: Call, ws_id: str, view: PlanView, advice: dict[str, Any], offset: int = 0) -> Result:
-    plan, counts = view.plan, count_records(view.outcomes)
+    plan, counts = view.plan, view.counts
     facts: dict[str, Any] = {"wsId": ws_id, "planId": plan.id, "state": plan.state}
     facts |= {state.value: counts[state] for state in (StepState.APPLIED, StepState.FAILED, StepState.UNKNOWN)}
     words = call.runtime.next_steps(plan.system)
@@ -29,6 +28,7 @@ def report(call: Call, ws_id: str, view: PlanView, advice: dict[str, Any], offse
         pending=plan.state.is_open and counts[StepState.PENDING] + counts[StepState.SENT],
         skipped=sum(map(len, view.findings.skipped.values())),
         reason=plan.reason,
+        unlisted=view.unlisted and f"{view.unlisted:,} more went wrong: see the plan in the console",
         next=for_plan.get(plan.state, "; ".join(text for state, text in for_steps.items() if counts[state])),
     )
     if plan.state in (PlanState.AWAITING_APPROVAL, PlanState.NEEDS_INPUT):
@@ -41,7 +41,7 @@ def report(call: Call, ws_id: str, view: PlanView, advice: dict[str, Any], offse
 def _noteworthy(view: PlanView) -> Table:
     """New records' keys, and whatever did not simply succeed. Equal outcomes share a line."""
     groups: dict[tuple[str, str], list[str]] = {}
-    for outcome in view.outcomes:
+    for outcome in view.noteworthy:
         created = "created" if outcome.step.op == "create" and outcome.journal.stored else ""
         if detail := "; ".join(filter(None, (created, outcome.journal.detail))):
             groups.setdefault((outcome.state, detail), []).append(outcome.label)

@@ -1,6 +1,7 @@
 """Looks over staged steps before anyone is asked: at the preview, and again at the commit."""
 
 import logging
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -24,6 +25,8 @@ class Findings(Document):
     skipped: Remarks = Field(default_factory=dict)
     records: int = 0
     subjects: list[str] = Field(default_factory=list)
+    part_size: int | None = None  # For a plan that is kept in parts, which has one step for each record.
+    overview: dict[str, int] = Field(default_factory=dict)  # Of such a plan: records by `op subject` and by field.
     audited: bool = True
     only_reads: bool = False
     second_person: list[str] = Field(default_factory=list)  # The rules that demand one.
@@ -51,6 +54,26 @@ class Review:
 
     def block(self, text: str, step: Step | None = None) -> None:
         self.violations.setdefault(text, []).extend([step.label] if step else [])
+
+    def absorb(self, part: "Review") -> None:
+        """Takes in all of one part's review but its steps."""
+        findings, theirs = self.findings, part.findings
+        findings.records += theirs.records
+        findings.subjects = list(dict.fromkeys([*findings.subjects, *theirs.subjects]))
+        findings.audited = theirs.audited
+        for remarks, more in (
+            (self.violations, part.violations),
+            (findings.warnings, theirs.warnings),
+            (findings.cannot_undo, theirs.cannot_undo),
+            (findings.skipped, theirs.skipped),
+        ):
+            for text, labels in more.items():
+                remarks.setdefault(text, []).extend(labels)
+        overview = Counter(findings.overview)
+        for step in part.steps:
+            kind = f"{step.op} {step.subject}"
+            overview.update([kind, *(f"{kind}.{name}" for name in step.fields if step.op != "delete")])
+        findings.overview = dict(overview)
 
 
 async def review_steps(connector: Connector, staged: Sequence[Step], guards: Sequence[Guard]) -> Review:

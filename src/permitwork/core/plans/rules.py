@@ -2,25 +2,47 @@
 
 from permitwork.core.callers.grants import Grants
 from permitwork.core.plans.guards import operations_of, site_of
-from permitwork.core.plans.review import Review
+from permitwork.core.plans.review import Findings, Review
 from permitwork.core.plans.steps import Step
-from permitwork.core.policy import ApprovalRule, Policy, SecondPersonRule
+from permitwork.core.policy import ApprovalRule, SecondPersonRule
 from permitwork.core.records.shapes import Shape
 from permitwork.core.system import Connector
 
 
-def name_approvers(policy: Policy, system: str, review: Review, caller: str, grants: Grants) -> None:
-    """Writes into the findings who cannot approve, so that it binds every process and channel."""
-    findings = review.findings
-    rules = [
-        rule
-        for rule in policy.second_person
-        if rule.system in (None, system) and findings.records >= rule.min_records
-        if any(_touches(rule, review.shapes[step.subject], step) for step in review.steps)
-    ]
-    findings.second_person = [rule.name for rule in rules]
-    findings.roles = sorted({rule.role for rule in rules if rule.role})
-    findings.barred = list(filter(None, [caller, grants.acts_for] if rules else [caller] if grants.is_machine else []))
+class Approvers:
+    """Is shown every part of a plan, and then says who may approve the whole."""
+
+    def __init__(self, connector: Connector) -> None:
+        self._connector = connector
+        system, policy = connector.connection.system, connector.policy
+        self._strict = [rule for rule in policy.second_person if rule.system in (None, system)]
+        self._touched: set[SecondPersonRule] = set()
+        self._covering = [rule for rule in policy.approve if rule.system == system]
+        self.needs_person = False
+
+    def see(self, part: Review) -> None:
+        steps = [(part.shapes[step.subject], step) for step in part.steps]
+        self._touched |= {rule for rule in self._strict if any(_touches(rule, *step) for step in steps)}
+        self._covering = [rule for rule in self._covering if all(_covers(rule, *step) for step in steps)]
+        self.needs_person |= any(step.needs_person for step in part.steps)
+
+    def write_into(self, findings: Findings, caller: str, grants: Grants) -> None:
+        """Who cannot approve, so that it binds every process and channel."""
+        rules = [rule for rule in self._strict if rule in self._touched and findings.records >= rule.min_records]
+        findings.second_person = [rule.name for rule in rules]
+        findings.roles = sorted({rule.role for rule in rules if rule.role})
+        barred = [caller, grants.acts_for] if rules else [caller] if grants.is_machine else []
+        findings.barred = list(filter(None, barred))
+        self.needs_person |= bool(rules)
+
+    def covering_rule(self, whole: Review) -> str | None:
+        """The name of a rule that covers the whole plan."""
+        if self.needs_person:
+            return None
+        for rule in self._covering:
+            if whole.findings.records <= rule.max_records:
+                return rule.name
+        return self._connector.built_in_rule(whole) if self._connector.policy.built_in_rules else None
 
 
 def _touches(rule: SecondPersonRule, root: Shape, step: Step) -> bool:
@@ -37,16 +59,6 @@ def _touches(rule: SecondPersonRule, root: Shape, step: Step) -> bool:
         if by_field and (rule.operations is None or not rule.operations.isdisjoint(operations)):
             return True
     return False
-
-
-def covering_rule(connector: Connector, review: Review) -> str | None:
-    """The name of a rule that covers the whole plan."""
-    policy, system = connector.policy, connector.connection.system
-    for rule in policy.approve:
-        within_bounds = rule.system == system and review.findings.records <= rule.max_records
-        if within_bounds and all(_covers(rule, review.shapes[step.subject], step) for step in review.steps):
-            return rule.name
-    return connector.built_in_rule(review) if policy.built_in_rules else None
 
 
 def _covers(rule: ApprovalRule, root: Shape, step: Step) -> bool:

@@ -5,16 +5,20 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
+from permitwork.core.audit import trail
 from permitwork.core.errors import Failure
-from permitwork.core.plans import guards, lifecycle
+from permitwork.core.plans import lifecycle
 from permitwork.core.plans.comparing import child_refs, differences_since_preview
 from permitwork.core.plans.finding import note_lookalikes
+from permitwork.core.plans.imported import EarlierImports
 from permitwork.core.plans.outcomes import Outcome, outcomes_of
+from permitwork.core.plans.parts import plan_spans
 from permitwork.core.plans.readback import read_back
-from permitwork.core.plans.review import summarised
 from permitwork.core.plans.steps import DRAFT_PREFIX, Reply, Verdict
+from permitwork.core.plans.surveying import Recheck
 from permitwork.core.records.record import Record
 from permitwork.core.system import Connector, Dispatch, Stale, Wanted
 from permitwork.store.rows import Plan, StepState
@@ -40,56 +44,67 @@ class Runner:
         self._plan = plan
         self._settings = connector.settings
         self._senders = asyncio.Semaphore(max(1, self._settings.max_requests - _SLOTS_KEPT_FOR_READS))
-        self._outcomes: list[Outcome] = []
+        self._outcomes: list[Outcome] = []  # Of the part at hand.
         self._lines: dict[object, list[Outcome]] = {}
         self._created: set[str] = set()  # The records that this plan has made.
+        self._imports = EarlierImports(store, connector)
+        self._obstacle: str | None = None  # Why nothing more is sent.
 
     async def run(self) -> None:
-        self._outcomes = await self._store.read(lambda tx: outcomes_of(tx, self._plan.id))
+        """Sends nothing until every part has been checked."""
+        recheck = Recheck(self._connector, self._plan)
+        has_unsent = StepState.PENDING in await self._store.read(lambda tx: tx.plans.count_steps(self._plan.id))
+        for span in plan_spans(self._plan):
+            await self._take_up(span)
+            for group in _groups(self._in_state(StepState.SENT)):
+                await self._read_back(group)
+            if has_unsent:
+                await recheck.see([outcome.step for outcome in self._outcomes])
+        self._obstacle = recheck.obstacle() if has_unsent else None
+        is_paused = False
+        for span in plan_spans(self._plan):
+            if span:
+                await self._take_up(span)
+            await self._run_part()
+            if self._in_state(StepState.PENDING):
+                is_paused = True
+            elif span:
+                await self._audit_part()
+        await self._store.write(lambda tx: (lifecycle.pause if is_paused else lifecycle.finish)(tx, self._plan))
+
+    async def _take_up(self, span: range | None) -> None:
+        self._outcomes, self._lines = await self._store.read(lambda tx: outcomes_of(tx, self._plan.id, span)), {}
         for outcome in self._outcomes:
             self._lines.setdefault(outcome.step.line, []).append(outcome)
             for question_id in outcome.journal.answers:
                 self._secrets.pop(question_id, None)  # No secret, and meant only for the steps that asked.
             if outcome.step.op == "create" and outcome.journal.ref:
                 self._created.add(outcome.journal.ref)
-        for group in _groups(self._in_state(StepState.SENT)):
-            await self._read_back(group)
+
+    async def _run_part(self) -> None:
+        unsent = self._in_state(StepState.PENDING)
         try:
-            await self._check_guards()
-            for group in _groups(self._in_state(StepState.PENDING)):
+            for group in _groups(unsent) if self._obstacle is None else ():
                 await self._apply(group)
         except _CannotSend as cause:
-            unsent = self._in_state(StepState.PENDING)
-            for outcome in unsent:
-                outcome.conclude(StepState.FAILED, f"not sent: {cause}")
+            self._obstacle = str(cause)
+        if self._obstacle is not None:
+            for outcome in self._in_state(StepState.PENDING):
+                outcome.conclude(StepState.FAILED, f"not sent: {self._obstacle}")
             await self._journal(unsent)
-        if self._in_state(StepState.PENDING):
-            await self._store.write(lambda tx: lifecycle.pause(tx, self._plan))
-        else:
-            await self._store.write(lambda tx: lifecycle.finish(tx, self._plan, self._outcomes))
+
+    async def _audit_part(self) -> None:
+        """As each part ends, so that the plan's end does not hold the store for long."""
+        first = self._outcomes[0]
+        if not first.journal.part_is_audited:
+            first.journal.part_is_audited = True
+            await self._journal([first], audited=self._outcomes)
 
     def _earlier(self, outcome: Outcome) -> list[Outcome]:
         return [other for other in self._lines[outcome.step.line] if other.position < outcome.position]
 
     def _in_state(self, state: StepState) -> list[Outcome]:
         return [outcome for outcome in self._outcomes if outcome.state is state]
-
-    async def _check_guards(self) -> None:
-        if not self._in_state(StepState.PENDING):
-            return
-        if self._connector.connection.fingerprint != self._plan.credential:
-            raise _CannotSend("the credential that asked for it is no longer in use")
-        steps = [outcome.step for outcome in self._outcomes]
-        if lifecycle.digest_of(self._plan.connection, steps) != self._plan.digest:
-            raise _CannotSend("the steps are no longer the ones that were approved")
-        try:
-            review = await guards.recheck(self._connector, steps)
-        except Failure as failure:
-            raise _CannotSend(failure) from None
-        if review.violations:
-            raise _CannotSend("; ".join(summarised(review.violations)))
-        if lifecycle.digest_of(self._plan.connection, review.steps) != self._plan.digest:
-            raise _CannotSend("the guards would now change the steps that were approved")
 
     async def _apply(self, group: list[Outcome]) -> None:
         try:
@@ -119,6 +134,9 @@ class Runner:
         if not outcomes:
             return []
         subject = outcomes[0].step.subject
+        imported = await self._imports.made_from(subject, [outcome.step.ref for outcome in outcomes])
+        for outcome in (one for one in outcomes if one.step.ref in imported):
+            outcome.conclude(StepState.STALE, "another plan has imported this row since the preview")
         await note_lookalikes(self._connector, [one for one in outcomes if one.step.op == "create"], self._created)
         refs = [outcome.journal.ref for outcome in outcomes if outcome.journal.ref]
         wanted = Wanted.for_steps(outcome.step for outcome in outcomes)
@@ -194,7 +212,7 @@ class Runner:
         for token, reply in (await self._connector.recall(by_token) if by_token else {}).items():
             by_token[token].journal.reply = reply
 
-    async def _journal(self, outcomes: Sequence[Outcome]) -> None:
+    async def _journal(self, outcomes: Sequence[Outcome], audited: Sequence[Outcome] = ()) -> None:
         """Only the lease holder can write to the journal, and nothing is sent that is not in it."""
         rows = [outcome.as_row() for outcome in outcomes]
 
@@ -202,6 +220,8 @@ class Runner:
             if not lifecycle.renew(tx, self._plan, self._settings.lease_seconds):
                 raise LeaseLost
             tx.plans.journal(self._plan.id, rows)
+            if audited:
+                trail.record_steps(tx, self._plan, audited)
 
         if rows:
             await self._store.write(write)
@@ -212,12 +232,13 @@ class _CannotSend(Exception):
 
 
 def _groups(outcomes: Sequence[Outcome]) -> Iterator[list[Outcome]]:
-    """Each group has one subject and one step of a line; each line keeps its order."""
+    """Each group has one subject and one step of a line. Lines keep their order, and so do subjects."""
     seen: Counter[object] = Counter()
-    waves: dict[tuple[int, str], list[Outcome]] = {}
+    waves: dict[int, list[Outcome]] = {}
     for outcome in outcomes:
-        waves.setdefault((seen[outcome.step.line], outcome.step.subject), []).append(outcome)
+        waves.setdefault(seen[outcome.step.line], []).append(outcome)
         seen[outcome.step.line] += 1
-    for _, wave in sorted(waves.items(), key=lambda item: item[0][0]):
-        for start in range(0, len(wave), _RECORDS_AT_ONCE):
-            yield wave[start : start + _RECORDS_AT_ONCE]
+    for wave in waves.values():
+        for _, run in groupby(wave, lambda outcome: outcome.step.subject):
+            while group := list(islice(run, _RECORDS_AT_ONCE)):
+                yield group

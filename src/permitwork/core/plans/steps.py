@@ -12,6 +12,7 @@ from permitwork.core.records.values import Kind, Value
 Operation = Literal["create", "update", "delete", "action"]
 
 DRAFT_PREFIX = "new:"
+ROW_WITHOUT_ID = f"{DRAFT_PREFIX}row-"  # Begins the ref of such a row of a file, by which it is known again.
 
 
 class Document(BaseModel):
@@ -156,3 +157,4 @@ class Journal(Document):
     missing: Change | None = None
     stamp: str | None = None
     detail: str = ""
+    part_is_audited: bool = False  # On the first step of a part whose outcomes are in the audit trail already.

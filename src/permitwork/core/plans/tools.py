@@ -4,8 +4,7 @@ from pydantic import Field
 
 from permitwork.core.call import Call
 from permitwork.core.plans import commit
-from permitwork.core.plans.preview import preview
-from permitwork.core.plans.steps import Step
+from permitwork.core.plans.preview import preview_staged
 from permitwork.core.plans.undo import undo
 from permitwork.core.results import Result
 from permitwork.core.tools.arguments import Arguments
@@ -24,8 +23,7 @@ class Preview(InWorkingSet):
 async def ws_preview_changes(call: Call, args: Preview) -> Result:
     """The full staged diff, with warnings and guard violations."""
     opened = await Opened.by_id(call, args.ws_id)
-    staged = await call.store.read(lambda tx: tx.working_sets.staged(opened.working_set.id))
-    return await preview(call, opened.connector, args.ws_id, [Step.model_validate(s) for s in staged], {}, args.offset)
+    return await preview_staged(call, opened.connector, opened.working_set, {}, args.offset)
 
 
 @COMMIT.tool(Effect.COMMIT)

@@ -1,13 +1,16 @@
 """Stages the inverse of what a plan really stored. It goes through the same approval as any other change."""
 
 from dataclasses import dataclass, field
+from itertools import groupby
+from typing import TYPE_CHECKING
 
 from permitwork.core.call import Call
 from permitwork.core.errors import Failure, printable
 from permitwork.core.plans.comparing import has_keys, holds, row_path, show
 from permitwork.core.plans.desk import Desk
 from permitwork.core.plans.outcomes import Outcome
-from permitwork.core.plans.preview import preview
+from permitwork.core.plans.parts import plan_spans
+from permitwork.core.plans.preview import preview_staged
 from permitwork.core.plans.review import Remarks, summarised
 from permitwork.core.plans.steps import Change, FieldChange, Step
 from permitwork.core.records.record import Record
@@ -15,35 +18,58 @@ from permitwork.core.records.shapes import Shape
 from permitwork.core.records.values import same
 from permitwork.core.results import Result, given
 from permitwork.core.system import Connector, Wanted
+from permitwork.core.working_sets.access import new_working_set
 from permitwork.core.working_sets.merging import deletion, step_for
-from permitwork.core.working_sets.staging import stage_steps
-from permitwork.store.rows import StepState
+from permitwork.store.rows import StepState, WorkingSet
+
+if TYPE_CHECKING:
+    from permitwork.store.database import Transaction
 
 
 async def undo(call: Call, plan_id: str) -> Result:
-    view = await Desk(call.store).view(plan_id, call.caller)
-    if view.plan.state.is_open:
+    desk = Desk(call.store)
+    plan = await desk.plan(plan_id, call.caller)
+    if plan.state.is_open:
         raise Failure(
-            "plan_open", f"{plan_id} is {view.plan.state}", "wait for its end; ws_discard withdraws a waiting plan"
+            "plan_open", f"{plan_id} is {plan.state}", "wait for its end; ws_discard withdraws a waiting plan"
         )
-    connector = call.connector_for(view.plan.connection)
+    connector = call.connector_for(plan.connection)
     left_alone: Remarks = {}
-    reversible: dict[str, list[Outcome]] = {}
-    for outcome in view.outcomes:
+    working_set = None
+    for part in range(len(plan_spans(plan)), 0, -1):
+        outcomes = _reversible((await desk.view(plan.id, part=part)).outcomes, left_alone)
+        runs = [(subject, list(run)) for subject, run in groupby(outcomes, lambda outcome: outcome.step.subject)]
+        for subject, run in reversed(runs):
+            if steps := await _inverses(connector, subject, run, left_alone):
+                working_set = await _append(call, connector, working_set, steps)
+    if working_set is None:
+        problem = "; ".join(summarised(left_alone)) or f"{plan_id} stored nothing"
+        raise Failure("cannot_undo", problem, "nothing was staged; any correction has to be made as a new change")
+    return await preview_staged(call, connector, working_set, given(not_undone=summarised(left_alone)), None)
+
+
+def _reversible(outcomes: list[Outcome], left_alone: Remarks) -> list[Outcome]:
+    reversible = []
+    for outcome in outcomes:
         if reason := _why_irreversible(outcome):
             left_alone.setdefault(reason, []).append(outcome.label)
         elif outcome.journal.stored:
-            reversible.setdefault(outcome.step.subject, []).append(outcome)
+            reversible.append(outcome)
             for name in _write_only_fields(outcome.step):
                 left_alone.setdefault(f"{name} cannot be read, so it cannot be put back", []).append(outcome.label)
-    steps = [
-        step for subject, own in reversible.items() for step in await _inverses(connector, subject, own, left_alone)
-    ]
-    if not steps:
-        problem = "; ".join(summarised(left_alone)) or f"{plan_id} stored nothing"
-        raise Failure("cannot_undo", problem, "nothing was staged; any correction has to be made as a new change")
-    ws_id = await stage_steps(call, connector, steps)
-    return await preview(call, connector, ws_id, steps, given(not_undone=summarised(left_alone)))
+    return reversible
+
+
+async def _append(call: Call, connector: Connector, begun: WorkingSet | None, steps: list[Step]) -> WorkingSet:
+    working_set = begun or new_working_set(call, connector, steps[0].subject)
+
+    def write(tx: "Transaction") -> None:
+        if begun is None:
+            tx.working_sets.add(working_set)
+        tx.working_sets.append_staged(working_set.id, [step.as_json() for step in steps])
+
+    await call.store.write(write)
+    return working_set
 
 
 def _why_irreversible(outcome: Outcome) -> str | None:

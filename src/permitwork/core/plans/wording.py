@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from permitwork.core.errors import printable, quoted
+from permitwork.core.plans.desk import PlanView
 from permitwork.core.plans.diff import Line, diff_of
-from permitwork.core.plans.outcomes import Outcome, count_records
+from permitwork.core.plans.outcomes import Outcome
+from permitwork.core.plans.parts import plan_spans
 from permitwork.core.plans.review import Findings, Remarks
 from permitwork.core.plans.steps import Step
 from permitwork.store.rows import Plan
@@ -23,15 +25,20 @@ def headline(plan: Plan) -> str:
     return printable(f"{plan.caller}'s agent asks to {asked} {place} ({plan.address})")
 
 
-def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False) -> str:
-    """The whole diff, or with `brief` a summary that says it is one."""
-    findings = Findings.model_validate(plan.review)
+def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False, part: int | None = None) -> str:
+    """The whole diff, or with `brief` a summary that says it is one. A plan in parts is brief unless `part` is given."""
+    findings, count = Findings.model_validate(plan.review), len(plan_spans(plan))
+    brief = brief or (count > 1 and part is None)
     diff = diff_of(steps)
     text_limit, labels, lines = (100, 3, 12) if brief else (None, None, None)
     parts = [f"{headline(plan)}.", ""]
-    if brief:
+    if count > 1:
+        parts += ["The whole plan:", *(f"- {printable(kind)}: {n:,}" for kind, n in sorted(findings.overview.items()))]
+        rest = f"`permitwork plans {plan.id} --part N` shows each"
+        parts += ["", f"{'A summary of part' if brief else 'Part'} {part or 1} of {count} ({rest}):"]
+    elif brief:
         operations = Counter(step.action or step.op for step in steps)
-        parts.append(f"Summary ({', '.join(f'{count:,} {printable(op)}' for op, count in operations.items())}):")
+        parts.append(f"Summary ({', '.join(f'{n:,} {printable(op)}' for op, n in operations.items())}):")
     for line, records in list(diff.items())[:lines]:
         parts += [f"- {_line(line, text_limit)}", f"    on {_records(records, labels)}"]
     if lines and len(diff) > lines:
@@ -51,15 +58,16 @@ def describe_pause(plan: Plan, outcomes: Sequence[Outcome]) -> str:
     return "\n".join([*parts, "", "Answer to go on; decline to stop here."])
 
 
-def describe_outcome(plan: Plan, outcomes: Sequence[Outcome]) -> str:
-    counts = ", ".join(f"{count:,} {state}" for state, count in count_records(outcomes).items())
+def describe_outcome(view: PlanView) -> str:
+    plan, counts = view.plan, ", ".join(f"{count:,} {state}" for state, count in view.counts.items())
     lines = [f"{plan.id} is {plan.state}" + (f": {counts}." if plan.lease_owner else ".")]
     if plan.decided_by:
         lines.append(printable(f"Decided by {plan.decided_by} ({plan.decided_how})."))
     if plan.reason:
         lines.append(f"Reason: {quoted(plan.reason)}")
-    noted = (outcome for outcome in outcomes if outcome.journal.detail)
-    return "\n".join(lines + [printable(f"- {one.label}: {one.state}, {one.journal.detail}") for one in noted])
+    noted = (outcome for outcome in view.noteworthy if outcome.journal.detail)
+    lines += [printable(f"- {one.label}: {one.state}, {one.journal.detail}") for one in noted]
+    return "\n".join(lines + ([f"- and {view.unlisted:,} more"] if view.unlisted else []))
 
 
 def _line(line: Line, limit: int | None) -> str:

@@ -119,7 +119,8 @@ class Import:
             set_aside.close()
 
     def _entry(self, row: Row, summary: Summary) -> Entry:
-        entry, place = Entry(row), summary.layout.place_of(ORIGINAL)
+        entry = Entry(row)
+        place = None if ORIGINAL in self.reading.map else summary.layout.place_of(ORIGINAL)
         try:
             values = summary.reader.read(row)
             if place is not None and row.cells[place] is not None:
@@ -154,7 +155,8 @@ class _BadRowFile:
 
     def add(self, entries: list[Entry]) -> None:
         for entry in entries:
-            self._write(f"line {entry.row.line}: {entry.problem}", entry.row)
+            advice = f". {layout.UNTIL_EMPTIED}" if entry.row.fault else ""
+            self._write(f"line {entry.row.line}: {entry.problem}{advice}", entry.row)
 
     def _write(self, problem: str, row: Row) -> None:
         cells = row.cells if row.fault else row.cells[: self._width]

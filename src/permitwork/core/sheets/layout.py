@@ -13,10 +13,12 @@ from permitwork.core.errors import Failure, TooLarge, UnknownName, quoted
 from permitwork.core.files.settings import MEGABYTE
 from permitwork.core.sheets import csv_files, xlsx_files
 from permitwork.core.sheets.cells import Cell, Grid, Row, text_of
-from permitwork.core.sheets.columns import ORIGINAL, PROBLEM, Column, Names
+from permitwork.core.sheets.columns import PROBLEM, Column, Names
 from permitwork.core.sheets.formulas import as_it_was
 from permitwork.core.sheets.request import Answers
 from permitwork.core.sheets.settings import SheetSettings
+
+UNTIL_EMPTIED = "Once its cells are in place, empty this one."  # Saving a ragged row makes it look whole.
 
 _ROWS_TO_THE_HEADER = 50
 _ROWS_FOR_THE_USUAL_WIDTH = 200
@@ -41,15 +43,18 @@ class Layout:
         width = len(self.columns)
         named = max(index for index, cell in enumerate(self.header.cells) if cell is not None) + 1
         usual = {width, named, *(count for count, _ in widths.most_common(1) if count >= named)}
-        is_ours = self.grid.separator and (self.place_of(ORIGINAL), self.place_of(PROBLEM)) != (None, None)
+        is_ours = self.grid.separator and not all(column.is_shown for column in self.columns)
+        problem = self.place_of(PROBLEM)
         for line, cells, fault in self._below_header():
             if is_ours:
                 cells = [as_it_was(cell) if isinstance(cell, str) else cell for cell in cells]
             if any(cell is not None for cell in cells[width:]):
                 fault = fault or "it has values beyond the header's last column"
             elif self.grid.separator and len(cells) not in usual:
-                fault = fault or f"it has {len(cells)} cells under a header of {named}, so some may have shifted"
+                fault = fault or f"its cells may have shifted: it has {len(cells)}, and the header {named}"
             cells += [None] * (width - len(cells))
+            if problem is not None and text_of(cells[problem]).endswith(UNTIL_EMPTIED):
+                fault = fault or f"its {PROBLEM} cell says that its cells are out of place"
             yield Row(line, cells, fault or self._is_no_record(cells[:width]))
 
     def _below_header(self) -> Iterator[Row]:

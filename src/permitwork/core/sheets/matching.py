@@ -49,7 +49,7 @@ class Matcher:
     async def match(self, entries: Sequence[Entry]) -> None:
         by_identity: dict[tuple[str, ...], list[Entry]] = {}
         for entry in entries:
-            if not entry.problem and not self._is_unedited(entry):
+            if not entry.problem:
                 by_identity.setdefault(self._table.identity(entry.values), []).append(entry)
         for names, group in by_identity.items():
             await (self._match_by_id(names, group) if names else self._match_by_content(group))
@@ -80,7 +80,7 @@ class Matcher:
             records = found.get(key, [])
             try:
                 self._check_identity(entry, names, records)
-                if not self._repeats(entry, records[0].ref if records else key):
+                if not self._is_unedited(entry) and not self._repeats(entry, records[0].ref if records else key):
                     entry.step = self._update(entry, records[0], names) if records else self._create(entry)
             except BadRow as bad:
                 entry.problem = str(bad)
@@ -92,7 +92,7 @@ class Matcher:
         if entry.original and not self._edited(entry, entry.original).keys().isdisjoint(names):
             raise BadRow(f"its id is not the one that was exported: put that back, {_OR_EMPTY_THE_MARKS}")
         if entry.original and not records:
-            raise BadRow(f"its record is no longer there: leave it out, {_OR_EMPTY_THE_MARKS}")
+            raise BadRow(f"the record that was exported is not here: leave it out, {_OR_EMPTY_THE_MARKS}")
 
     def _repeats(self, entry: Entry, key: str) -> bool:
         content = self._digest(entry.values)

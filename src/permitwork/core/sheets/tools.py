@@ -67,7 +67,7 @@ async def _source(call: Call, args: ImportArguments, open_files: ExitStack) -> I
     if args.csv or not args.path:
         raise Failure("bad_arguments", "the rows need exactly one source", f"give path or csv, or {_UPLOAD}")
     if args.path.startswith(uploads.PREFIX):
-        file = open_files.enter_context(TemporaryFile())
+        file = open_files.enter_context(TemporaryFile())  # noqa: SIM115
         await uploads.fetch(call.store, args.path, file)
         return file
     if call.grants.is_remote:
