@@ -4,7 +4,8 @@ import re
 
 from permitwork.console.changes import groups_of, title_of, totals_of
 from permitwork.core.plans import lifecycle
-from permitwork.core.plans.review import Findings, Review
+from permitwork.core.plans.parts import ReviewedSteps
+from permitwork.core.plans.review import Findings
 from permitwork.core.plans.steps import Change, FieldChange, Step
 from permitwork.core.runtime import local_user
 
@@ -38,11 +39,14 @@ async def test_a_large_plan_is_paged_and_every_record_can_be_reached(serve, visi
     agent = await serve()
     steps = [step(n, priority=(3, 2), description=("old", f"new {n}")) for n in range(10_000)]
     skipped = {f"reason {n}": [f"S-{n}"] for n in range(7)}
-    review = Review(steps, findings=Findings(records=10_000, subjects=["WO"], skipped=skipped))
+    findings = Findings(records=10_000, subjects=["WO"], skipped=skipped)
     ws_id, connector = (await agent.query(pageSize=1))["wsId"], agent.runtime.connector("maximo")
+    reviewed = ReviewedSteps(connector.connection.key)
+    reviewed.add(steps)
     plan = await agent.runtime.store.write(
-        lambda tx: lifecycle.request(tx, tx.working_sets.get(ws_id, local_user()), connector, review)
+        lambda tx: lifecycle.request(tx, tx.working_sets.get(ws_id, local_user()), connector, findings, reviewed)
     )
+    reviewed.close()
     link, person = await agent.runtime.pages.link(plan.id), await visitor(timeout=60)
     await person.sign_in(agent)
 

@@ -1,7 +1,7 @@
 """Arranges a plan's diff for reading: what is the same on several records is shown once."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -93,6 +93,13 @@ def kind_of(group: Group, line: Line) -> str:
         return ""
     child, in_row, rest = line.field.partition("[")
     return child + rest.rpartition("]")[2] if in_row and line.op != "delete" else child
+
+
+def title_of_overview(overview: Mapping[str, int]) -> str:
+    """For a plan in parts, whose steps are not all at hand."""
+    kinds = ((kind.split(" ", 1), count) for kind, count in overview.items() if "." not in kind)
+    title = ", ".join(f"{op} {counted(count, f'{subject} record')}" for (op, subject), count in kinds)
+    return title[:1].upper() + title[1:]
 
 
 def title_of(steps: Sequence[Step]) -> str:

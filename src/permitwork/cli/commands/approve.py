@@ -64,4 +64,4 @@ async def _approve_and_follow(desk: Desk, shown: Plan, answers: dict[str, str]) 
     while (await desk.plan(plan.id)).state in (PlanState.APPROVED, PlanState.RUNNING) and time.monotonic() < deadline:  # noqa: ASYNC110
         await asyncio.sleep(0.2)
     view = await desk.view(plan.id)
-    click.echo(describe_outcome(view.plan, view.outcomes))
+    click.echo(describe_outcome(view))

@@ -14,13 +14,14 @@ _RECENT = 50
 @click.command("plans")
 @click.argument("plan_id", required=False)
 @click.option("--all", "finished_too", is_flag=True, help=f"List the newest {_RECENT}, finished ones too.")
+@click.option("--part", type=int, help="Of a large import, whose diff is shown in parts.")
 @with_settings
-def command(invocation: Invocation, plan_id: str | None, finished_too: bool) -> None:
+def command(invocation: Invocation, plan_id: str | None, finished_too: bool, part: int | None) -> None:
     """List open plans, or show one with its whole diff."""
     desk = Desk(invocation.store())
     if plan_id:
-        view = asyncio.run(desk.view(plan_id))
-        click.echo(f"{describe(view.plan, view.steps)}\n\n{describe_outcome(view.plan, view.outcomes)}")
+        view = asyncio.run(desk.view(plan_id, part=part or 1))
+        click.echo(f"{describe(view.plan, view.steps, part=part)}\n\n{describe_outcome(view)}")
         return
     listed = asyncio.run(desk.plans(tuple(PlanState), _RECENT) if finished_too else desk.plans(OPEN_STATES))
     for plan in listed:

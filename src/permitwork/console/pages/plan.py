@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 from starlette.responses import JSONResponse, Response
 
-from permitwork.console.changes import groups_of, kind_of, title_of, totals_of
+from permitwork.console.changes import groups_of, kind_of, title_of, title_of_overview, totals_of
 from permitwork.console.visit import Section, Visit, page
 from permitwork.core.errors import Failure
 from permitwork.core.plans.desk import PlanView
-from permitwork.core.plans.outcomes import count_records
 from permitwork.core.plans.review import Remarks
 from permitwork.store.rows import Plan, PlanState, StepState
 
@@ -36,7 +35,6 @@ def round_of(plan: Plan) -> str:
     return f"{plan.state} {plan.expires_at}"
 
 
-@page("/plans/{plan_id}")
 async def plan_page(visit: Visit) -> Response:
     view = await view_of(visit)
     tab = visit.asked("tab") or ("results" if view.plan.lease_owner else "changes")
@@ -49,13 +47,15 @@ async def plan_page(visit: Visit) -> Response:
             f"plan/{tab}.html",
             tab=tab,
             plan=view.plan,
-            title=title_of(view.steps),
+            title=title_of(view.steps) if view.parts == 1 else title_of_overview(view.findings.overview),
+            part=view.part,
+            parts=view.parts,
             findings=view.findings,
             remarks=_remarks(view),
             remark_titles=_REMARK_TITLES,
             questions=view.questions,
             asked_of=_records_by_question(view),
-            counts=count_records(view.outcomes),
+            counts=view.counts,
             pulse=pulse,
             round=round_of(view.plan),
             **_TABS[tab](visit, view),
@@ -72,9 +72,9 @@ async def plan_pulse(visit: Visit) -> Response:
 
 
 async def view_of(visit: Visit) -> PlanView:
-    view = await visit.desk.view(visit.request.path_params["plan_id"])
-    visit.viewer.check_sees(view.plan)
-    return view
+    plan = await visit.desk.plan(visit.request.path_params["plan_id"])
+    visit.viewer.check_sees(plan)
+    return await visit.desk.view(plan.id, part=visit.request.path_params.get("part", 1))
 
 
 async def _pulse(visit: Visit, plan: Plan) -> Pulse:
@@ -114,7 +114,8 @@ def _changes_tab(visit: Visit, view: PlanView) -> dict[str, Any]:
 
 def _results_tab(visit: Visit, view: PlanView) -> dict[str, Any]:
     """What went wrong comes first."""
-    outcomes = sorted(view.outcomes, key=lambda one: (one.succeeded, one.state in (StepState.PENDING, StepState.SENT)))
+    shown = {one.position: one for one in (*view.noteworthy, *view.outcomes)}.values()
+    outcomes = sorted(shown, key=lambda one: (one.succeeded, one.state in (StepState.PENDING, StepState.SENT)))
     if text := visit.asked("q").casefold():
         outcomes = [one for one in outcomes if text in f"{one.label} {one.state} {one.journal.detail}".casefold()]
     return {"outcomes": outcomes, "pager": visit.pager(len(outcomes), _ROWS_A_PAGE)}
@@ -145,4 +146,4 @@ def _records_tab(visit: Visit, view: PlanView) -> dict[str, Any]:
 
 _TABS = {"changes": _changes_tab, "results": _results_tab, "remarks": _remarks_tab, "records": _records_tab}
 
-PLAN = Section([plan_page, plan_pulse])
+PLAN = Section([page("/plans/{plan_id}")(plan_page), page("/plans/{plan_id}/parts/{part:int}")(plan_page), plan_pulse])

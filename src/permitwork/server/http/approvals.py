@@ -50,7 +50,14 @@ class Approvals:
     async def _one(self, request: Request) -> Response:
         view = await self._view(request, await self._viewer(request))
         changes = [line._asdict() | {"records": records} for line, records in diff_of(view.steps).items()]
-        detail = {"text": describe(view.plan, view.steps), "changes": changes, "findings": view.plan.review}
+        text = describe(view.plan, view.steps, part=view.part)
+        detail = {
+            "text": text,
+            "changes": changes,
+            "findings": view.plan.review,
+            "part": view.part,
+            "parts": view.parts,
+        }
         return JSONResponse(_summary(view.plan) | detail)
 
     async def _decide(self, request: Request) -> Response:
@@ -75,9 +82,10 @@ class Approvals:
         return viewer_for(await self._bearer.identity(request, Scope.APPROVE))
 
     async def _view(self, request: Request, viewer: Viewer) -> PlanView:
-        view = await self._desk.view(request.path_params["plan_id"])
-        viewer.check_sees(view.plan)
-        return view
+        plan = await self._desk.plan(request.path_params["plan_id"])
+        viewer.check_sees(plan)
+        part = request.query_params.get("part", "1")
+        return await self._desk.view(plan.id, part=int(part[:9]) if part.isdecimal() else 0)
 
 
 def _summary(plan: Plan) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from permitwork.systems.cmms.guidance import GLOSSARY, HANDOVER_STEPS
 from permitwork.systems.cmms.settings import CmmsSettings
 from permitwork.systems.cmms.tools import TOOLS
 from permitwork.systems.cmms.tools.analysis import work_history
+from permitwork.systems.cmms.tools.sheets import CMMS_SHEETS
 
 _INSTRUCTIONS = (
     "A maintenance system: start with get_plant_overview, and read cmms://glossary for its rules. A write to one "
@@ -30,5 +31,6 @@ SYSTEM = System(
     work_history=work_history,
     handover_steps=HANDOVER_STEPS,
     instructions=_INSTRUCTIONS,
+    sheets=CMMS_SHEETS,
     is_fallback=True,
 )
