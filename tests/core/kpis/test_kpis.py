@@ -126,6 +126,8 @@ async def test_public_failures_stop_a_machine_once_and_what_they_lack_is_undefin
     assert (answer["jobs"], answer["mtbf"]) == (761, round(98 * 8760 / 719, 2))
     assert explained(answer)["mtbf"]["left_out"] == "same asset and instant as another=42"
     assert [answer[name] for name in ("mttr", "downtime", "availability", "pm_compliance")] == [None] * 4
+    worst = await agent.call("cmms_kpis", where="asset_id = '99'")  # The period is still the whole file's.
+    assert (worst["period"], worst["jobs"]) == ("2015-01-02 to 2015-12-31", 19)
     never = await agent.call("cmms_kpis", where="asset_id = '6'")
     assert (never["mtbf"], explained(never)["mtbf"]["value"]) == (None, "undefined: no failures")
 

@@ -99,6 +99,11 @@ async def test_filters_give_exactly_the_rows(boss):
         "id > 'AST-0007' or meter_hours > 0": ["c\\d"],
     }.items():
         assert (await boss.call("cmms_query", table="assets", where=where)).column("name") == expected, where
+    assert (await boss.call("cmms_query", table="assets", where="meter_hours < 0.5"))["total"] == 8
+    assert (await boss.call("cmms_query", table="meters", where="cumulative > false"))["total"] == 0
+    many = [f"name like 'x{number}'" for number in range(801)]
+    assert (await boss.call("cmms_query", table="assets", where=" or ".join(many[1:])))["total"] == 0
+    assert (await boss.fail("cmms_query", table="assets", where=" or ".join(many))).code == "bad_filter"
     assert "did you mean name" in (await boss.fail("cmms_query", table="assets", where="nmae = 'x'")).text
 
 

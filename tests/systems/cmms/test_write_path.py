@@ -2,13 +2,12 @@ import asyncio
 
 import pytest
 
-from permitwork.core.call import Call, Decision
-from permitwork.core.callers.grants import Grants, Scope
-from permitwork.core.errors import Failure
+from permitwork.core.call import Decision
 from permitwork.core.plans.desk import Desk
 from permitwork.store.errors import StoreError
 from permitwork.systems.cmms.connector import Cmms
 from permitwork.systems.cmms.writes.storing import Writer
+from tests.support.company import serving_here
 from tests.support.terminal import run
 from tests.systems.cmms.plants import ids, load_history, save, start_own_plant, typed
 
@@ -84,7 +83,7 @@ async def test_a_change_and_its_event_are_one_transaction(connect, monkeypatch):
     assert await typed(agent, "get_work_order", work_order_id="WO-2026-0003") == before
 
 
-async def test_in_a_real_plant_only_the_transport_says_who_acts(boss, connect):
+async def test_in_a_real_plant_only_the_transport_says_who_acts(boss, connect, environment):
     await save(boss, "assets", id="P-101", name="Feed pump")
     await save(boss, "users", id="ana", role="viewer")
     job = {"asset_id": "P-101", "title": "Repack the gland"}
@@ -92,19 +91,17 @@ async def test_in_a_real_plant_only_the_transport_says_who_acts(boss, connect):
     ana = await connect(CMMS_ACTOR="ana")
     assert "cannot act as anyone else" in (await ana.fail("create_work_order", actor="boss", **job)).text
 
-    async def remotely(caller, scopes=(Scope.WRITE,), acts_for=None, **more):
-        call = Call(boss.runtime, caller, grants=Grants(frozenset(scopes), acts_for=acts_for))
-        return await boss.runtime.call(call, "create_work_order", job | more)
-
-    for caller, more, problem in [
-        ("account:ana", {}, "ana is a viewer"),
-        ("account:ana", {"actor": "boss"}, "by your token"),
-        ("client:robot", {}, "unknown user"),
-        ("account:boss", {"scopes": [Scope.READ]}, "insufficient_scope"),
-    ]:
-        with pytest.raises(Failure, match=problem):
-            await remotely(caller, **more)
-    assert (await remotely("client:robot", acts_for="account:boss")).structured["work_order"]["created_by"] == "boss"
+    async with serving_here(environment | {"CMMS_ACTOR": "boss"}) as company:
+        for client, arguments, problem in [
+            ({"name": "ana"}, {}, "ana is a viewer"),
+            ({"name": "hers", "acts_for": "account:ana"}, {"actor": "boss"}, "by your token"),
+            ({"name": "robot"}, {}, "unknown user"),
+            ({"name": "boss", "scopes": "read"}, {}, "insufficient_scope"),
+        ]:
+            remote = await company.agent(await company.token(**client))
+            assert problem in (await remote.fail("create_work_order", **job, **arguments)).text
+        remote = await company.agent(await company.token(name="his", acts_for="account:boss"))
+        assert (await typed(remote, "create_work_order", **job))["work_order"]["created_by"] == "boss"
 
 
 async def test_what_was_meant_for_the_sample_never_reaches_the_real_plant(connect):
@@ -137,6 +134,13 @@ async def test_history_keeps_its_ids_dates_and_status_and_makes_the_plant(connec
     assert await ids(agent, "list_assets") == ["1"]
 
 
+async def test_imported_labour_is_not_added_to_a_total_that_holds_it_already(connect):
+    agent = await connect(MCP_APPROVAL="client")
+    labour = [{"work_order_id": name, "hours": hours} for name in ("summed", "totalled") for hours in (2, 3)]
+    await load_history(agent, work_orders=[{"id": "summed"}, {"id": "totalled", "labour_hours": 5}], labour=labour)
+    assert (await agent.call("cmms_query", table="work_orders")).column("labour_hours") == ["5", "5"]
+
+
 async def test_the_commands(environment, connect, tmp_path):
     environment["CMMS_DB"] = str(tmp_path / "plant.sqlite3")
     assert "PM-0001" in run(environment, "cmms", "generate", "--actor", "sup.c").stdout
@@ -149,5 +153,6 @@ async def test_the_commands(environment, connect, tmp_path):
     agent = await connect()
     assert (await agent.call("cmms_query", table="users")).column("id") == ["ana", "boss"]
     assert not (tmp_path / "data" / "cmms.db").exists()
+    assert "a local agent acts as ana, a technician" in run(environment, "doctor", "--actor", "ana").stdout
     (tmp_path / ".env").write_text("CMMS_ACTOR=boss")
     assert ".env cannot set CMMS_ACTOR" in run(environment, "call", "list_assets").stdout

@@ -60,6 +60,9 @@ class Counts:
         start, end = (datetime.combine(day, time(), self.now.tzinfo).timestamp() for day in self.period)
         return (end - start) / 3600 + 24
 
+    def cover(self, day: date) -> None:
+        self._first, self._last = min(day, self._first or day), max(day, self._last or day)
+
     def add(self, job: Job) -> None:
         when = job.reported or job.started or job.finished
         day = self._day(when) if when else None
@@ -104,8 +107,8 @@ class Counts:
             self._add_repair(job)
         self._add_cost(job)
         if day:
-            end = max(day, self._day(job.finished)) if job.finished else day
-            self._first, self._last = min(day, self._first or day), max(end, self._last or end)
+            self.cover(day)
+            self.cover(max(day, self._day(job.finished)) if job.finished else day)
             self.months[day.isoformat()[:7]][kind] += 1
         if job.asset and when:
             self._add_to_asset(job, self.assets[job.asset], kind, when.timestamp())

@@ -60,6 +60,8 @@ async def figures_for(call: Call, system: str, args: KpiArguments) -> Figures:
     history = await read_history(call, args)
     counts = Counts(call.runtime.load(KpiSettings), history.now, args.since, args.until)
     counts.left_out["downtime"].update(history.downtime_left_out)
+    for day in history.covers:
+        counts.cover(day)
     async for jobs in history.jobs:
         for job in jobs:
             counts.add(job)

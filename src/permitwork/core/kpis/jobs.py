@@ -1,6 +1,6 @@
 """A work order in the terms that KPIs need."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import Enum, auto
@@ -37,4 +37,6 @@ class History:
     now: datetime  # In the zone in which days begin and end.
     jobs: AsyncIterator[list[Job]]  # May hold more than the period needs.
     is_sample: bool = False
+    # Days that the history is known to cover, so that one asset's first and last failures do not bound its period.
+    covers: Sequence[date] = ()
     downtime_left_out: Mapping[str, int] = field(default_factory=dict)  # What belongs to no job, by the reason.

@@ -10,7 +10,7 @@ from jinja2 import Environment, StrictUndefined
 from permitwork.core.kpis.counting import Work
 from permitwork.core.kpis.figures import Figures
 
-_MOST_COLUMNS = 36
+_MOST_COLUMNS = 60
 _RANKINGS = {"failures": "Most failures", "cost": "Highest cost", "downtime_hours": "Most downtime, in hours"}
 
 

@@ -80,6 +80,7 @@ KINDS: dict[str, dict[str, str]] = {
         "worked_on": "date",
         **dict.fromkeys(("hours", "hourly_rate"), "decimal"),
         "note": "text",
+        "adds_to_totals": "boolean",
         "fingerprint": "code",
     },
     "failure_codes": {

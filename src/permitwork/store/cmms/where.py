@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, false, or_, true
+from sqlalchemy import ColumnElement, and_, false, literal, or_, true
 
 Expression = ColumnElement[Any]
 
@@ -47,6 +47,6 @@ def as_sql(
         return or_(false(), *(as_sql(part, column, lowered) for part in where.parts))
     left = lowered(column(where.name)) if where.ignores_case else column(where.name)
     if where.op in _COMPARISONS:
-        compared: Expression = _COMPARISONS[where.op](left, where.values[0])
+        compared: Expression = _COMPARISONS[where.op](left, literal(where.values[0]))
         return compared
     return _OPERATORS[where.op](left, where.values)

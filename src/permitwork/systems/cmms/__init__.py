@@ -2,6 +2,7 @@
 
 from permitwork.core.kpis.handover import SHIFT_HANDOVER
 from permitwork.core.system import Connector, Services, System
+from permitwork.systems.cmms.doctor import checks
 from permitwork.systems.cmms.guidance import GLOSSARY, HANDOVER_STEPS
 from permitwork.systems.cmms.settings import CmmsSettings
 from permitwork.systems.cmms.tools import TOOLS
@@ -26,6 +27,7 @@ SYSTEM = System(
     credentials=lambda settings: (settings.address, ""),
     connect=_connect,
     tools=TOOLS,
+    checks=checks,
     resources=(GLOSSARY,),
     prompts=(SHIFT_HANDOVER,),
     work_history=work_history,

@@ -1,6 +1,5 @@
 """The embedded CMMS as the core sees it."""
 
-import asyncio
 import copy
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
@@ -63,7 +62,7 @@ class Cmms(Connector):
         self.past_work = PastWork()
         self._cmms = cmms
         self._plant_name: PlantName | None = None
-        self._is_ready = asyncio.Event()
+        self._is_ready = False
 
     @property
     def now(self) -> datetime:
@@ -80,10 +79,10 @@ class Cmms(Connector):
 
     async def in_plants(self, work: Callable[[Plants], T]) -> T:
         """A read transaction. The sample plant is written the first time that it is needed."""
-        if not self._is_ready.is_set() and self._plant_name is None:
+        if not self._is_ready and self._plant_name is None:
             if not await self.database.read(lambda plants: plants.served.exists):
                 await self.database.write(lambda plants: seed_sample(plants.sample))
-            self._is_ready.set()
+            self._is_ready = True
         return await self.database.read(work)
 
     def identity(self, call: Call) -> str:

@@ -4,7 +4,9 @@ from collections.abc import AsyncIterator
 from datetime import date, datetime
 
 from permitwork.core.kpis.jobs import History, Job, Progress
-from permitwork.store.cmms.plant import Row
+from permitwork.core.records.shapes import Shape
+from permitwork.core.records.values import Kind
+from permitwork.store.cmms.plant import Plant, Row
 from permitwork.systems.cmms.connector import Cmms
 from permitwork.systems.cmms.reading import require_visible
 from permitwork.systems.cmms.vocabulary import ACTIVE, DONE
@@ -17,10 +19,8 @@ _NEEDED = (
     "wo_type",
     "preventive",
 )  # Without these, figures would be wrong.
-_USED = (
-    *("failure_code", "created_at", "started_at", "completed_at", "due_date"),
-    *("duration_hours", "downtime_hours", "cost"),
-)
+_TIMES = ("created_at", "started_at", "completed_at")
+_USED = (*_TIMES, "failure_code", "due_date", "duration_hours", "downtime_hours", "cost")
 _PROGRESS = dict.fromkeys(ACTIVE, Progress.OPEN) | dict.fromkeys(DONE, Progress.DONE)
 
 
@@ -33,8 +33,16 @@ async def history(cmms: Cmms, where: str | None) -> History:
         async for rows in cmms.scan(reader.table, condition, names):
             yield [_job(row) for row in rows]
 
+    is_dated = any(kind in (Kind.DATE, Kind.DATETIME) for kind in reader.kinds_in(where).values())
+    covers = [] if is_dated else await cmms.in_plant(lambda plant: _first_and_last_days(plant, reader.shape))
     is_sample = await cmms.in_plant(lambda plant: plant.is_sample)
-    return History("the sample plant" if is_sample else "the CMMS", cmms.now, jobs(), is_sample)
+    return History("the sample plant" if is_sample else "the CMMS", cmms.now, jobs(), is_sample, covers)
+
+
+def _first_and_last_days(plant: Plant, shape: Shape) -> list[date]:
+    measures = [(function, name) for name in _TIMES if name in shape.fields for function in ("min", "max")]
+    _, *times = plant.totals("work_orders", [], [], [("count", ""), *measures])[0]
+    return [date.fromisoformat(time[:10]) for time in times if time]
 
 
 def _job(row: Row) -> Job:

@@ -19,6 +19,7 @@ from permitwork.systems.cmms.shapes import is_code, shape_of
 from permitwork.systems.cmms.values import stored
 
 _ASSET = "asset."
+_MOST_CONDITIONS = 800  # SQLite nests one level for each, and stops at 1,000.
 
 
 class Reader:
@@ -44,11 +45,17 @@ class Reader:
         named = [("-" if rule.startswith("-") else "") + self.resolve(rule.lstrip("+-"))[0] for rule in rules]
         return [*named, "id"]
 
+    def kinds_in(self, text: str | None) -> dict[str, Kind]:
+        named = (self.resolve(one.name) for one in conditions(parse_filter(text, self._settings)))
+        return {name: field.kind for name, field in named}
+
     def where(self, text: str | None) -> Where:
-        tree = parse_filter(text, self._settings)
+        tree, kinds = parse_filter(text, self._settings), self.kinds_in(text)
         tree = rewritten(tree, lambda one: Condition(self.resolve(one.name)[0], one.op, one.values))
-        kinds = {one.name: self.resolve(one.name)[1].kind for one in conditions(tree)}
-        return self._compiled(bind(tree, kinds, self._now), kinds)
+        tree = bind(tree, kinds, self._now)
+        if sum(1 for _ in conditions(tree)) > _MOST_CONDITIONS:
+            raise Failure("bad_filter", f"it has more than {_MOST_CONDITIONS} conditions", "use in (...), or split it")
+        return self._compiled(tree, kinds)
 
     def _compiled(self, node: Filter, kinds: dict[str, Kind]) -> Where:
         if not isinstance(node, Condition):
@@ -57,8 +64,7 @@ class Reader:
         name, kind, values = node.name, kinds[node.name], list(node.values)
         if node.op in (Op.LIKE, Op.NOT_LIKE):
             return Test(name, node.op, [_sql_pattern(str(stored(name, kind, values[0])).lower())], ignores_case=True)
-        if kind is Kind.DATETIME or kind.is_text:
-            values = [stored(name, kind, value) for value in values]
+        values = [stored(name, Kind.DECIMAL if kind is Kind.INTEGER else kind, value) for value in values]
         table = "assets" if name.startswith(_ASSET) else self.table
         if values and kind.is_text and not is_code(table, name.removeprefix(_ASSET)):
             return Test(name, node.op, [str(value).lower() for value in values], ignores_case=True)

@@ -10,7 +10,7 @@ from permitwork.core.records.values import Kind
 from permitwork.store.cmms.tables import KINDS
 from permitwork.systems.cmms import vocabulary
 
-_INTERNAL = ("sort_key", "active_due_date")
+_INTERNAL = ("sort_key", "active_due_date", "adds_to_totals")
 _SOURCE_OF = {"stage": "status", "limit_state": "value"}  # Hiding the one hides the other.
 LONGEST_CODE = 200
 

@@ -113,6 +113,7 @@ def _create_plant(prefix: str) -> None:
         ["work_order_id", "fingerprint"],
         bytewise="work_order_id username worked_on fingerprint",
         double="hours hourly_rate",
+        boolean="adds_to_totals",
         text="note",
     )
     _create(

@@ -118,7 +118,7 @@ class Requests:
         rules.require_role(self.user, "technician" if table in _BY_TECHNICIANS else "supervisor", f"change {table}")
         if (table, row_id) == ("work_orders", None):
             raise Failure("invalid", "cmms_save only edits work orders", "give id, or use create_work_order")
-        before = rules.existing(self.plant, table, row_id) if row_id else {}
+        before = self._row_to_edit(table, row_id) if row_id else {}
         values = {name: value for name, value in _as_stored(table, values).items() if value != before.get(name)}
         for name, value in values.items():
             if name in (*traits.derived, *_LIFE_CYCLE_FIELDS.get(table, ()), "fingerprint") or (
@@ -135,6 +135,12 @@ class Requests:
         if not before:
             return self._create(table, values)
         return self._step("update", table, before, values) if values else None
+
+    def _row_to_edit(self, table: str, row_id: str) -> Row:
+        try:
+            return rules.existing(self.plant, table, row_id)
+        except Failure as failure:
+            raise Failure(failure.code, failure.problem, "check the id; to create it, give id inside fields") from None
 
     def _check_work_order(self, before: Row, values: Row) -> None:
         if before["created_by"] != self.actor or before["assignee"]:

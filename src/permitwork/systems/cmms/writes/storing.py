@@ -70,11 +70,11 @@ class Writer:
             self._plant.get_many(target, (str(step.fields[name].after) for step in steps if name in step.fields))
 
     def store(self, step: Step) -> Reply:
-        table, actor = step.subject, step.arguments.get("actor")
+        table, actor, importer = step.subject, step.arguments.get("actor"), step.arguments.get(IMPORTED_BY)
         if actor:
             Requests(self._plant, actor, self._now).again(step)
-        if IMPORTED_BY in step.arguments and self._plant.exists:
-            rules.require_role(rules.user_named(self._plant, step.arguments[IMPORTED_BY]), "supervisor", "import")
+        if importer and self._plant.exists:
+            rules.require_role(rules.user_named(self._plant, importer), "supervisor", "import")
         before = {} if step.op == "create" else rules.existing(self._plant, table, step.ref)
         if before and not all(same(one.kind, one.before, before[name]) for name, one in step.fields.items()):
             return Reply(verdict=Verdict.CONFLICT, message="someone else changed it first")
@@ -85,9 +85,9 @@ class Writer:
         row = (self._defaults(step, changed) if step.op == "create" else before) | changed
         row |= self._by_the_clock(step, before, row) if actor else {}
         self._check_alarm_link(table, before, row)
-        if not self._plant.exists and IMPORTED_BY in step.arguments:
-            self.add("users", {"id": step.arguments[IMPORTED_BY], "role": "supervisor"})
-        row = self._replace(table, row) if before else self._add_or_keep(table, row)
+        row = self._replace(table, row) if before else self.add(table, row)
+        if importer and not self._plant.get("users", importer):  # Only in a plant that this step has made.
+            self.add("users", {"id": importer, "role": "supervisor"})
         self._follow_up(step, before, row)
         echo = {name: row[name] for name in changed} if actor else None
         return Reply(verdict=Verdict.ACCEPTED, ref=row["id"], stamp=str(row["revision"]), echo=echo)
@@ -103,12 +103,6 @@ class Writer:
         number = self._plant.raise_counter("events", self._plant.counter("events") + 1)
         event = {"id": f"{number:012}", "work_order_id": work_order_id, "at": self._time, "actor": actor}
         self._plant.add("events", event | {"action": action} | details)
-
-    def _add_or_keep(self, table: str, row: Row) -> Row:
-        """A first import of users may list the importer, who has just been made the supervisor."""
-        if table == "users" and self._plant.get(table, row["id"]):
-            return self._plant.replace(table, rules.existing(self._plant, table, row["id"]) | row)
-        return self.add(table, row)
 
     def _replace(self, table: str, row: Row) -> Row:
         touched = {"updated_at": self._time} if table == "work_orders" else {}
@@ -148,7 +142,12 @@ class Writer:
                 return {"asset_id": meter.get("asset_id"), "name": meter.get("name"), "read_at": actor and self._time}
             case "labour" if actor:
                 worker = rules.user_named(self._plant, given.get("username") or actor)
-                return {"username": worker["id"], "hourly_rate": worker["hourly_rate"], "worked_on": self._time[:10]}
+                booked = {"username": worker["id"], "hourly_rate": worker["hourly_rate"], "worked_on": self._time[:10]}
+                return booked | {"adds_to_totals": True}
+            case "labour":  # A work order that came with its own hours has counted this entry already.
+                has_total = rules.existing(self._plant, "work_orders", given["work_order_id"])["labour_hours"]
+                summed = equal(work_order_id=given["work_order_id"], adds_to_totals=True)
+                return {"adds_to_totals": not has_total or self._plant.count("labour", summed) > 0}
             case "pm_schedules":
                 return {"active": True}
         return {}
@@ -195,6 +194,8 @@ class Writer:
             self.add_event(row["id"], actor, action, note=step.arguments.get("note"), **moved)
 
     def _book_labour(self, entry: Row, sign: int) -> None:
+        if not entry["adds_to_totals"]:
+            return
         work_order = rules.existing(self._plant, "work_orders", entry["work_order_id"])
         totals = {"labour_hours": round((work_order["labour_hours"] or 0) + sign * entry["hours"], 6)}
         if entry["hourly_rate"] is not None:

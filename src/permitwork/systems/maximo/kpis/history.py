@@ -9,7 +9,7 @@ from permitwork.core.errors import Failure
 from permitwork.core.filters.parse import parse_filter
 from permitwork.core.kpis.jobs import History, Job, Progress
 from permitwork.core.kpis.request import KpiArguments
-from permitwork.core.records.values import Value, moment
+from permitwork.core.records.values import Kind, Value, moment
 from permitwork.systems.maximo.connector import Maximo
 from permitwork.systems.maximo.metadata.objects import is_refusal
 from permitwork.systems.maximo.query.criteria import Criteria
@@ -28,7 +28,9 @@ _PROGRESS = dict.fromkeys(("COMP", "CLOSE", "HISTEDIT"), Progress.DONE) | {"CAN"
 async def history(maximo: Maximo, args: KpiArguments) -> History:
     selection = await _work_orders(maximo)
     selection.add_all([*_NEEDED, *(name for name in _USED if name in selection.shape.fields)])
-    criteria = await _criteria(maximo, selection, args.where, _period(args, selection))
+    criteria = await _criteria(maximo, selection, args.where)
+    is_dated = Kind.DATETIME in criteria.kinds.values()
+    await criteria.filter_by(parse_filter(_period(args, selection), maximo.settings), time.time())
     zone, unplaced = await maximo.zone(), Counter[str]()
     downtime = await _downtime(maximo, unplaced)
 
@@ -37,7 +39,8 @@ async def history(maximo: Maximo, args: KpiArguments) -> History:
             rows = (record.values for record in criteria.narrow(records))
             yield [_job(row, zone, downtime.get((row["siteid"], row["wonum"]))) for row in rows]
 
-    return History("Maximo", datetime.now(zone), jobs(), downtime_left_out=unplaced)
+    now = datetime.now(zone)
+    return History("Maximo", now, jobs(), covers=[] if is_dated else [now.date()], downtime_left_out=unplaced)
 
 
 async def _work_orders(maximo: Maximo) -> Selection:
@@ -64,11 +67,10 @@ def _period(args: KpiArguments, selection: Selection) -> str | None:
     return f"historyflag = false or reportdate >= '{args.since}' or targcompdate >= '{args.since}'"
 
 
-async def _criteria(maximo: Maximo, selection: Selection, *filters: str | None) -> Criteria:
+async def _criteria(maximo: Maximo, selection: Selection, where: str | None) -> Criteria:
     criteria = Criteria(selection, maximo.policy, takes_offsets=maximo.reader.takes_offsets)
     criteria.limit_to_allowed_sites()
-    for text in filters:
-        await criteria.filter_by(parse_filter(text, maximo.settings), time.time())
+    await criteria.filter_by(parse_filter(where, maximo.settings), time.time())
     return criteria
 
 
