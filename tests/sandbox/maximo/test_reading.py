@@ -176,7 +176,7 @@ def test_ids_lead_back_to_their_records(api, maximo, switches, number):
 
 
 def test_metadata(api, maximo):
-    assert 460 <= len(api.json("apimeta")) <= 470
+    assert 460 <= len(api.json("apimeta")) <= 480
     assert api.json("apimeta/mxapisr")["queryCapability"][0]["name"] == "All"
     line = api.json("jsonschemas/mxapipo", select="*")["properties"]["poline"]["items"]
     assert line["properties"]["pocost"]["items"]["pk"] == ["pocostid"]

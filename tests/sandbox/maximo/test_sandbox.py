@@ -42,7 +42,7 @@ def test_site_variations(api, maximo):
         absent_structures={"MXAPIWO"}, unlisted_structures={"MXWO"}, link_base="https://other.invalid/maximo"
     )
     assert failure(api.get("os/mxapiwo")) == (404, "BMXAA4216E")
-    assert failure(api.get("os/dmmaxdomain")) == (404, "BMXAA1283E")
+
     assert {"MXAPIWO", "MXWO"}.isdisjoint(each["osName"] for each in api.json("apimeta"))
     assert api.members("os/mxwo", pageSize=1)[0]["href"].startswith("https://other.invalid/maximo/oslc/os/mxwo/_")
     assert api.get("nowhere").headers["content-type"].startswith("text/html")

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
@@ -80,7 +81,7 @@ class Call:
         structure = self.dictionary.structures.get(name.upper())
         if structure is None or structure.name in self.switches.absent_structures:
             raise errors.unknown_object(name)
-        if not structure.usable:
+        if not self.may_serve(structure):
             raise MaximoError("BMXAA1283E", f"The Consumed By value {structure.use_with} cannot be used here.", 404)
         if structure.name in self.switches.forbidden_structures:
             text = f"The user of the transaction is not authorized for Object Structure {structure.name}."
@@ -88,6 +89,23 @@ class Call:
         if structure.root.object_name == "AUTOSCRIPT" and not self.switches.metadata_script:
             return replace(structure, restriction=f"autoscript != '{METADATA_SCRIPT}'")
         return replace(structure, restriction=self.for_user(structure.restriction))
+
+    @cached_property
+    def _valid_uses(self) -> list[str]:
+        row = self.store.find("MAXPROPVALUE", {"propname": "mxe.oslc.validusewith"}) or {}
+        return (row.get("propvalue") or "INTEGRATION,OSLC,REPORTING").split(",")
+
+    def may_serve(self, structure: Structure) -> bool:
+        return structure.use_with in self._valid_uses
+
+    def has_option(self, app: str, option: str) -> bool:
+        grants = "applicationauth join groupuser using (groupname) join sigoption using (app, optionname)"
+        statement = f"select 1 from {grants} where userid = ? and app = ? and optionname = ?"
+        return bool(self.store.sql(statement, [self.store.user, app, option]))
+
+    def require_option(self, app: str, option: str) -> None:
+        if not self.has_option(app, option):
+            raise MaximoError("BMXAA0028E", f"Your security privileges do not allow the option {option}.")
 
     def for_user(self, clause: str) -> str:
         return clause.replace(USER_MARKER, values.sql_literal(self.store.user))

@@ -10,10 +10,10 @@ from .api import gateway
 from .call import API_KEY, PASSWORD
 from .company.catalogue import attribute_row
 from .company.generate import generate
+from .configuring import applying, pending
 from .dictionary.model import Attribute
 from .dictionary.objects import parse_type
 from .storage.store import Store
-from .storage.tables import column_definition
 from .storage.values import USER
 from .switches import Switches
 
@@ -34,18 +34,21 @@ class MaximoSandbox(Sandbox[Switches]):
         port: int = 0,
         database: Path | None = None,
         switches: Switches | None = None,
+        *,
+        utilities: bool = True,
     ) -> None:
         if work_orders < 0:
             raise ValueError("The number of work orders cannot be negative.")
         super().__init__(latency_ms, port, database, switches or Switches())
         self._work_orders = work_orders
+        self._utilities = utilities
 
     @property
     def url(self) -> str:
         return f"{self.origin}/maximo"
 
     def fresh_data(self) -> sqlite3.Connection:
-        return generated(generate, self._work_orders)
+        return generated(generate, self._work_orders, self._utilities)
 
     def answer(self, request: LoggedRequest, faults: list[Fault]) -> Reply:
         return gateway.answer(self.database, self.switches, request, faults)
@@ -67,7 +70,7 @@ class MaximoSandbox(Sandbox[Switches]):
         default: str | None = None,
         domain: str | None = None,
     ) -> None:
-        """Add a field, as an administrator would. `maxtype` is written like ALN50, INTEGER or DECIMAL15.2."""
+        """Add a field and configure the database. `maxtype` is written like ALN50, INTEGER or DECIMAL15.2."""
         if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
             raise ValueError(f"{name!r} is not an attribute name: use letters, digits and underscores.")
         kind, length, scale = parse_type(maxtype)
@@ -87,8 +90,6 @@ def _add_attribute(store: Store, object_name: str, attribute: Attribute) -> None
         raise ValueError(f"{object_name} already has an attribute {attribute.name}.")
     if attribute.domain and attribute.domain not in store.dictionary.domains:
         raise ValueError(f"The sandbox has no domain {attribute.domain}.")
-    store.sql(f"alter table {owner.table} add column {column_definition(attribute)}")
-    for each in store.dictionary.objects.values():
-        if each.table == owner.table:
-            row = attribute_row(each, attribute, len(each.attributes) + 1)
-            store.insert("MAXATTRIBUTE", row | {"userdefined": 1})
+    row = attribute_row(owner, attribute, len(owner.attributes) + 1)
+    store.insert("MAXATTRIBUTECFG", row | {"userdefined": 1, "changed": pending.ADDED})
+    applying.apply(store)

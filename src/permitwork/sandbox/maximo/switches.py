@@ -52,6 +52,14 @@ class Switches(BaseSwitches):
     """An asset's `changeStatus` takes `status`. Off, it takes `newStatus`."""
     backdated_reading_refused: bool = unverified(default=True)
     """A meter reading dated before the last one is refused. Off, it joins the history only."""
+    same_as_fills_definition: bool = unverified(default=False)
+    """A new Same As attribute without a type takes its master's. Off, it is ALN 50, and so becomes its whole family."""
+    admin_state_key_is_state: bool = unverified(default=True)
+    """`adminmode/state` answers under the key `state`. Off, under `adminmode`."""
+    routes_check_options: bool = unverified(default=True)
+    """Admin Mode's routes and `setProperty` demand their signature options. Off, anyone may call them."""
+    properties_reveal_secrets: bool = unverified(default=True)
+    """`getProperty` gives an encrypted property's value. Off, it gives nothing."""
 
     dialect: Literal["mas9", "7.6"] = "mas9"
     """7.6 takes `maxauth`, fails every `If-Match`, and has no `objectName` in its schemas."""
@@ -99,5 +107,11 @@ class Switches(BaseSwitches):
     """A larger upload gets 413."""
     attachments_redirect: bool = False
     """A download is redirected to an address outside the API, as with object storage."""
+    admin_mode_routes: bool = True
+    """`adminmode/...` exists, as from 7.6.1.3."""
+    admin_mode_seconds: float = 0.2
+    """How long Admin Mode is pending before it is on."""
+    configure_seconds: float = 0.2
+    """How long Configure Database runs."""
     metadata_script: bool = False
     """The MAXMCPMETADATA script is installed."""

@@ -2,6 +2,7 @@
 
 from ...common import Reply
 from ..call import Call
+from ..configuring import admin_mode
 from ..storage.values import SERVER_ZONE, USER_SITE
 
 VERSIONS = {
@@ -37,7 +38,7 @@ def whoami(call: Call) -> Reply:
             "langcode": "EN",
             "timezone": SERVER_ZONE.key,
             "systimezone": SERVER_ZONE.key,
-            "adminmode": 0,
+            "adminmode": admin_mode.state(call.store),
             "ismanage": call.switches.dialect == "mas9",
         }
     )

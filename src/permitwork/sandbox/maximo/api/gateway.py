@@ -11,6 +11,7 @@ from starlette.requests import cookie_parser
 
 from ...common import Database, Fault, LoggedRequest, Reply, html_page, login_page
 from ..call import API_KEY, PASSWORD, Call
+from ..configuring import admin_mode, applying
 from ..errors import MaximoError
 from ..storage.store import Store
 from ..storage.values import USER
@@ -41,10 +42,20 @@ def answer(database: Database, switches: Switches, request: LoggedRequest, fault
     if segments[1] == "oslc" and switches.oslc_redirects_to_login:
         return Reply(None, 302, {"location": origin.removesuffix("/maximo") + LOGIN_PATH})
 
+    _finish_configuring(database)
     writes = request.method != "GET" or "script" in segments or not ACTING_PARAMETERS.isdisjoint(request.query)
     with database.transaction(writes=writes) as connection:
         call = Call(request, Store(connection), switches, faults, origin, segments[1])
         return _serve(call, segments[2:])
+
+
+def _finish_configuring(database: Database) -> None:
+    """Nothing runs in the background, so the first request after a run's time is up completes it."""
+    due = "select 1 from sandbox_state where name = ? and due <= ?", [applying.RUN, time.time()]
+    if database.sql(*due):
+        with database.transaction(writes=True) as connection:
+            if (store := Store(connection)).sql(*due):
+                applying.finish(store)
 
 
 def _serve(call: Call, segments: list[str]) -> Reply:
@@ -52,6 +63,8 @@ def _serve(call: Call, segments: list[str]) -> Reply:
     call.session = cookie or secrets.token_urlsafe(18)
     try:
         _authenticate(call, cookie)
+        if admin_mode.state(call.store) == admin_mode.ON and not call.has_option("CONFIGUR", "ADMINMODE"):
+            raise MaximoError("BMXAA7901E", "You cannot log in while Admin Mode is on.", 401)
         with call.store.savepoint():
             _refuse_replay(call)
             reply = route(call, segments)

@@ -12,7 +12,11 @@ from ..reading.selection import Selection, parse_selection
 def list_structures(call: Call) -> Reply:
     hidden = call.switches.absent_structures | call.switches.unlisted_structures
     structures = call.dictionary.structures
-    entries = [_entry(call, structures[name]) for name in sorted(structures.keys() - hidden) if structures[name].usable]
+    entries = [
+        _entry(call, structures[name])
+        for name in sorted(structures.keys() - hidden)
+        if call.may_serve(structures[name])
+    ]
     if not call.switches.apimeta_names_entries:
         for entry in entries:
             for key in ("osName", "schema", "authApp"):
@@ -26,7 +30,7 @@ def describe_structure(call: Call, name: str) -> Reply:
 
 def structure_schema(call: Call, name: str, children: list[str]) -> Reply:
     known = call.dictionary.structures.get(name.upper())
-    if known and not known.usable:
+    if known and not call.may_serve(known):
         raise MaximoError(None, f"The schema of {known.name} could not be generated.", 500)
     structure = call.structure(name)
     node = structure.root

@@ -3,6 +3,7 @@
 from ...common import Reply, html_page
 from .. import errors
 from ..call import Call
+from ..configuring import admin_mode, properties
 from ..dictionary.model import Node, Structure
 from ..errors import MaximoError
 from ..reading.collection import read_collection, read_record
@@ -36,6 +37,10 @@ def route(call: Call, segments: list[str]) -> Reply:
             return run_script(call, name)
         case ["wf", name] if call.request.method == "POST":
             return answer_input(call, name)
+        case ["adminmode", name]:
+            return admin_mode.serve(call, name)
+        case ["service", "system"]:
+            return properties.serve(call)
         case ["whoami"]:
             return about.whoami(call)
         case ["systeminfo"]:

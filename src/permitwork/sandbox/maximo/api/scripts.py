@@ -7,6 +7,7 @@ from collections.abc import Callable
 from ...common import Reply
 from .. import errors
 from ..call import METADATA_SCRIPT, Call, Json
+from ..configuring.utilities import UTILITIES
 from ..dictionary.model import BusinessObject
 from ..errors import MaximoError
 from ..storage.values import USER_SITE
@@ -27,12 +28,12 @@ def run_script(call: Call, name: str) -> Reply:
 
 
 def _authorize(call: Call, name: str) -> None:
-    """Anyone may run a script, unless it names an option that exists and that no group is granted."""
+    """Anyone may run a script, unless it names an option that exists and that the user is not granted."""
     rows = call.store.find_all("AUTOSCRIPTVARS", {"autoscript": name})
     variables = {row["varname"]: row["varbindingvalue"] for row in rows}
     option = {"app": variables.get("authapp"), "optionname": variables.get("authsigoption")}
-    if call.store.find("SIGOPTION", option) and not call.store.find("APPLICATIONAUTH", option):
-        raise MaximoError("BMXAA0028E", f"Your security privileges do not allow the option {option['optionname']}.")
+    if call.store.find("SIGOPTION", option):
+        call.require_option(variables["authapp"], variables["authsigoption"])
 
 
 def _site_summary(call: Call) -> Json:
@@ -66,7 +67,7 @@ def _metadata(call: Call) -> Json:
     members = {
         name: sorted({node.object_name for node in structure.root.walk()})
         for name, structure in call.dictionary.structures.items()
-        if structure.usable and name not in call.switches.absent_structures
+        if call.may_serve(structure) and name not in call.switches.absent_structures
     }
     chosen = {name: each for name, each in members.items() if mode != "object" and (mode != "os" or name in names)}
     reply["object_structures"] = chosen
@@ -117,4 +118,5 @@ SCRIPTS: dict[str, Callable[[Call], Json]] = {
     "RUNSQLQUERY": run_sql_query,
     "MCPUTILS.SQLQUERY": sql_utility,
     METADATA_SCRIPT: _metadata,
+    **UTILITIES,
 }

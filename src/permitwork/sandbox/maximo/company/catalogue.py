@@ -48,6 +48,8 @@ def _add_object(builder: Builder, each: BusinessObject) -> None:
         isview=bool(each.extends),
         siteorgtype=level,
     )
+    if not each.extends:
+        builder.add("MAXTABLECFG", tablename=each.name, uniquecolumnname=each.unique_id.upper())
     for number, attribute in enumerate(each.attributes.values(), 1):
         builder.add("MAXATTRIBUTE", **attribute_row(each, attribute, number))
     # A view has no relationships of its own: it inherits those of the object that it extends.

@@ -7,6 +7,7 @@ from ..storage.tables import index_statements, table_statements
 from .activity import add_activity
 from .builder import Builder
 from .catalogue import add_catalogue
+from .configuration import add_screens, add_utilities
 from .plant import add_plant
 from .supply import add_purchasing, add_stock
 from .work import WorkHistory, add_service_requests
@@ -15,7 +16,7 @@ from .work import WorkHistory, add_service_requests
 LAST_NUMBERS = {"asset.assetnum": 90000, "sr.ticketid": 5000, "pm.pmnum": 5000, "po.ponum": 5000}
 
 
-def generate(connection: sqlite3.Connection, work_orders: int) -> None:
+def generate(connection: sqlite3.Connection, work_orders: int, utilities: bool) -> None:
     dictionary = stock_dictionary()
     with connection:
         connection.execute("begin")
@@ -24,6 +25,9 @@ def generate(connection: sqlite3.Connection, work_orders: int) -> None:
         builder = Builder(connection, dictionary)
         add_catalogue(builder)
         builder.add_fixed_rows()
+        add_screens(builder)
+        if utilities:
+            add_utilities(builder)
         items = add_stock(builder)
         plant = add_plant(builder, items, assets=max(200, work_orders // 34))
         add_service_requests(builder, plant)
@@ -31,6 +35,8 @@ def generate(connection: sqlite3.Connection, work_orders: int) -> None:
         WorkHistory(builder, plant, items).add(work_orders)
         add_activity(builder)
         builder.flush()
+        for table in ("maxobject", "maxattribute"):
+            connection.execute(f"insert into {table}cfg select * from {table}")
         for statement in index_statements(dictionary):
             connection.execute(statement)
         last_numbers = LAST_NUMBERS | {

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 TEXT_TYPES = {"ALN", "UPPER", "LOWER", "LONGALN", "CLOB", "GL", "CRYPTO", "CRYPTOX"}
@@ -120,10 +120,6 @@ class Structure:
     """An SQL condition that hides rows from this structure."""
     queries: dict[str, SavedQuery] = field(default_factory=dict)
 
-    @property
-    def usable(self) -> bool:
-        return self.use_with != "MIGRATIONMGR"
-
 
 @dataclass(frozen=True)
 class DomainValue:
@@ -157,10 +153,3 @@ class Dictionary:
         }
         history = self.objects[object_name].history
         return owned | {history} if history else owned
-
-    def with_attribute(self, object_name: str, attribute: Attribute) -> "Dictionary":
-        objects = dict(self.objects)
-        for name, each in self.objects.items():
-            if object_name in (name, each.extends):
-                objects[name] = replace(each, attributes=each.attributes | {attribute.name: attribute})
-        return replace(self, objects=objects)

@@ -17,12 +17,14 @@ SCOPES = ("itemsetid", "orgid", "siteid")
 def build_objects(blocks: list[Line], common: dict[str, Line]) -> dict[str, BusinessObject]:
     builder = _Builder(blocks, common)
     objects: dict[str, BusinessObject] = {}
-    for block in sorted(blocks, key=lambda block: "extends" in block.options):
+    for block in sorted(blocks, key=lambda block: "extends" in block.options or "copies" in block.options):
         name, options = block.words[1], block.options
         if base := options.get("extends"):
             objects[name] = replace(
                 objects[base], name=name, description=block.cell(1), extends=base, view_filter=block.cell(2) or "1"
             )
+        elif twin := options.get("copies"):
+            objects[name] = replace(objects[twin], name=name, description=block.cell(1))
         else:
             objects[name] = builder.build(block)
     return objects

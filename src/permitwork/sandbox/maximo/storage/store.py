@@ -90,6 +90,12 @@ class Store:
             self._domains[domain, siteid] = {row["value"]: row for row in rows}
         return self._domains[domain, siteid]
 
+    def set_state(self, name: str, value: str | None, due: float = 0) -> None:
+        """Keep something that a real server holds in memory. None forgets it."""
+        self.sql("delete from sandbox_state where name = ?", [name])
+        if value is not None:
+            self.sql("insert into sandbox_state values (?, ?, ?)", [name, value, due])
+
     def remember(self, identifier: str, session: str, content: Any) -> None:
         """Keep something in a login session."""
         self.sql("delete from sandbox_session_item where touched < ?", [time.time() - SESSION_IDLE_SECONDS])

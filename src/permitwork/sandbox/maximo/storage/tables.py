@@ -11,12 +11,14 @@ OWN_TABLES = (
     "create table sandbox_session_item (id text primary key, session text, touched real, content text)",
     "create table sandbox_file (docinfoid integer primary key, content blob)",
     "create table sandbox_autonumber (name text primary key, last integer)",
+    "create table sandbox_state (name text primary key, value text, due real)",
+    "create table sandbox_configured (objectname text primary key)",
 )
 EXTRA_INDEXES: tuple[tuple[str, tuple[str, ...]], ...] = (
     ("workorder", ("status", "siteid")),
     ("workorder", ("reportdate",)),
     ("workorder", ("changedate",)),
-    ("maxattribute", ("userdefined",)),
+    ("maxattributecfg", ("sameasobject",)),
 )
 
 
@@ -35,8 +37,11 @@ def table_statements(dictionary: Dictionary) -> Iterator[str]:
         if each.extends:
             yield f"create view {each.name.lower()} as select * from {each.table} where {each.view_filter}"
         else:
-            yield _create_table(each)
-            yield _rowstamp_trigger(each)
+            yield from object_statements(each)
+
+
+def object_statements(each: BusinessObject) -> tuple[str, str]:
+    return _create_table(each), _rowstamp_trigger(each)
 
 
 def index_statements(dictionary: Dictionary) -> Iterator[str]:

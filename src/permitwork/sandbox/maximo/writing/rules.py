@@ -7,6 +7,7 @@ from datetime import timedelta
 from ...common import Row
 from .. import errors
 from ..call import Json
+from ..configuring import pending
 from ..errors import MaximoError
 from ..records import Record, bare_record
 from ..storage import values
@@ -70,6 +71,11 @@ def before_delete(record: Record) -> None:
         raise errors.not_allowed("DELETE", name, "The work order has actual labor or materials.")
     if name in ("ASSET", "LOCATIONS") and record.related("ALLWO"):
         raise errors.not_allowed("DELETE", name, "Work orders refer to it.")
+    store, row = record.call.store, record.row
+    if name == "SIGOPTION" and store.find("APPLICATIONAUTH", {key: row[key] for key in record.object.key}):
+        raise errors.not_allowed("DELETE", name, "The option is granted to a security group.")
+    if name == "MAXDOMAIN" and store.find("MAXATTRIBUTECFG", {"domainid": row["domainid"]}):
+        raise errors.not_allowed("DELETE", name, "An attribute uses the domain.")
 
 
 def after_delete(record: Record) -> None:
@@ -247,6 +253,15 @@ def _name_domain_value(change: Change) -> None:
     change.row["valueid"] = f"{change.row['domainid']}|{change.row['value']}"
 
 
+def _new_domain(change: Change) -> None:
+    if change.old is None and change.record.structure.name == "MXAPIDOMAIN":
+        raise errors.not_allowed("ADD", "MAXDOMAIN")
+
+
+def _stage_configuration(change: Change) -> None:
+    pending.stage(change.record, change.old)
+
+
 BEFORE_SAVE: dict[str, tuple[Callable[[Change], None], ...]] = {
     "WORKORDER": (_asset_sets_location, _schedule_sets_duration),
     "WOACTIVITY": (_new_task, _asset_sets_location, _schedule_sets_duration),
@@ -258,6 +273,8 @@ BEFORE_SAVE: dict[str, tuple[Callable[[Change], None], ...]] = {
     "ASSETMETER": (_take_reading,),
     "LOCATIONMETER": (_take_reading,),
     "METERDATA": (_pass_reading_on,),
+    "MAXDOMAIN": (_new_domain,),
+    **dict.fromkeys(pending.STAGED_OBJECTS, (_stage_configuration,)),
     **dict.fromkeys(("POLINE", "PRLINE", "INVOICELINE", "INVUSELINE"), (_number_line, _item_sets_line)),
     **dict.fromkeys(("SYNONYMDOMAIN", "ALNDOMAIN", "NUMERICDOMAIN"), (_name_domain_value,)),
 }

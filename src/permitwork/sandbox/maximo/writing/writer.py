@@ -7,6 +7,7 @@ from typing import Any
 from ...common import Row
 from .. import errors
 from ..call import Call, Json
+from ..configuring.pending import mark_for_deletion
 from ..dictionary.model import Node, Structure
 from ..errors import MaximoError
 from ..records import Record, bare_record
@@ -18,6 +19,8 @@ from .prompts import require_signature
 from .statuses import change_status
 
 CONTROL_KEYS = {"_action", "_rowstamp", "_bulkid", "href", "localref"}
+# A row that names neither its href nor its unique id is appended, although its parent has one already.
+WITHOUT_USABLE_KEY = {"MAXPRESENTATION"}
 
 
 def readable_body(call: Call, body: Any) -> Json:
@@ -72,7 +75,7 @@ class Writer:
             change = rules.Change(record, None, fields)
             _check(change, problems)
             key = {name: record.row[name] for name in record.object.key}
-            if self.call.store.find(record.object.table, key):
+            if node.object_name not in WITHOUT_USABLE_KEY and self.call.store.find(record.object.table, key):
                 raise errors.duplicate(node.object_name, ", ".join(f"{name}={value}" for name, value in key.items()))
             record.row = self.call.store.insert(node.object_name, record.row)
             self.writes += 1
@@ -96,7 +99,8 @@ class Writer:
     def delete(self, record: Record) -> None:
         _check_editable(record.structure, record.node, record.parent, "DELETE")
         rules.before_delete(record)
-        self._remove(record)
+        if not mark_for_deletion(record):
+            self._remove(record)
         self.writes += 1
         rules.after_delete(record)
 
@@ -207,5 +211,7 @@ def _match(parent: Record, node: Node, children: list[Record], body: Json) -> Re
     draft = new_record(parent.call, parent.structure, node, parent)
     if unique_id := body.get(draft.object.unique_id):
         return next((child for child in children if str(child.unique_id) == str(unique_id)), None)
+    if node.object_name in WITHOUT_USABLE_KEY:
+        return None
     key = key_in(draft, body)
     return next((child for child in children if key.items() <= child.row.items()), None)
