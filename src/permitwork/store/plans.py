@@ -61,7 +61,7 @@ class Plans(Queries):
         alike = draft.startswith(draft_prefix, autoescape=True) & (step["subject"].as_string() == subject)
         query = select(draft, record).join_from(plans, plan_steps).order_by(plans.c.created_at)
         query = query.where(plans.c.connection == connection, alike, record.is_not(None))
-        return {draft_ref: record_ref for draft_ref, record_ref in self._db.execute(query)}
+        return {row[0]: row[1] for row in self._db.execute(query)}
 
     def count_steps(self, plan_id: str) -> dict[StepState, int]:
         query = select(plan_steps.c.state, func.count()).where(plan_steps.c.plan_id == plan_id)

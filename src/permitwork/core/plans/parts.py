@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from permitwork.store.database import Transaction
 
 STEPS_IN_A_PART = 1000
+MAY_BE_PARTED = {"parts": True}  # The cursor of an import's working set, which has no query to need one.
 _KEPT_IN_MEMORY = 4_000_000
 
 
@@ -21,9 +22,11 @@ def spans_of(steps: int, size: int) -> list[range]:
 
 
 def staged_spans(tx: "Transaction", working_set: WorkingSet) -> list[range]:
-    """Only steps that each have a record to themselves can be parted. What a query led to is shown as one diff."""
+    """Only steps that each have a record to themselves can be parted."""
     steps = tx.working_sets.count_staged(working_set.id)
-    is_whole = steps <= STEPS_IN_A_PART or working_set.query is not None or tx.working_sets.has_lines(working_set.id)
+    is_whole = (
+        steps <= STEPS_IN_A_PART or working_set.cursor != MAY_BE_PARTED or tx.working_sets.has_lines(working_set.id)
+    )
     return [range(steps)] if is_whole else spans_of(steps, STEPS_IN_A_PART)
 
 

@@ -9,7 +9,7 @@ from permitwork.core.errors import Failure, printable
 from permitwork.core.plans.comparing import has_keys, holds, row_path, show
 from permitwork.core.plans.desk import Desk
 from permitwork.core.plans.outcomes import Outcome
-from permitwork.core.plans.parts import plan_spans
+from permitwork.core.plans.parts import MAY_BE_PARTED, plan_spans
 from permitwork.core.plans.preview import preview_staged
 from permitwork.core.plans.review import Remarks, summarised
 from permitwork.core.plans.steps import Change, FieldChange, Step
@@ -20,7 +20,7 @@ from permitwork.core.results import Result, given
 from permitwork.core.system import Connector, Wanted
 from permitwork.core.working_sets.access import new_working_set
 from permitwork.core.working_sets.merging import deletion, step_for
-from permitwork.store.rows import StepState, WorkingSet
+from permitwork.store.rows import Plan, StepState, WorkingSet
 
 if TYPE_CHECKING:
     from permitwork.store.database import Transaction
@@ -41,7 +41,7 @@ async def undo(call: Call, plan_id: str) -> Result:
         runs = [(subject, list(run)) for subject, run in groupby(outcomes, lambda outcome: outcome.step.subject)]
         for subject, run in reversed(runs):
             if steps := await _inverses(connector, subject, run, left_alone):
-                working_set = await _append(call, connector, working_set, steps)
+                working_set = await _append(call, connector, plan, working_set, steps)
     if working_set is None:
         problem = "; ".join(summarised(left_alone)) or f"{plan_id} stored nothing"
         raise Failure("cannot_undo", problem, "nothing was staged; any correction has to be made as a new change")
@@ -60,8 +60,11 @@ def _reversible(outcomes: list[Outcome], left_alone: Remarks) -> list[Outcome]:
     return reversible
 
 
-async def _append(call: Call, connector: Connector, begun: WorkingSet | None, steps: list[Step]) -> WorkingSet:
+async def _append(
+    call: Call, connector: Connector, plan: Plan, begun: WorkingSet | None, steps: list[Step]
+) -> WorkingSet:
     working_set = begun or new_working_set(call, connector, steps[0].subject)
+    working_set.cursor = MAY_BE_PARTED if plan.review.get("part_size") else None
 
     def write(tx: "Transaction") -> None:
         if begun is None:

@@ -26,7 +26,7 @@ def headline(plan: Plan) -> str:
 
 
 def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False, part: int | None = None) -> str:
-    """The whole diff, or with `brief` a summary that says it is one. A plan in parts is brief unless `part` is given."""
+    """The whole diff, or with `brief` a summary that says it is one. A plan in parts is brief without `part`."""
     findings, count = Findings.model_validate(plan.review), len(plan_spans(plan))
     brief = brief or (count > 1 and part is None)
     diff = diff_of(steps)

@@ -12,6 +12,7 @@ from typing import IO
 from permitwork.core.call import Call
 from permitwork.core.errors import Failure
 from permitwork.core.plans.imported import EarlierImports
+from permitwork.core.plans.parts import MAY_BE_PARTED
 from permitwork.core.plans.preview import remarks_of
 from permitwork.core.plans.steps import Step
 from permitwork.core.plans.surveying import StagedSurvey
@@ -89,6 +90,7 @@ class Import:
     async def _stage_all(self, batches: Iterator[list[Row]], total: int, summary: Summary) -> None:
         store, connector = self.call.store, self.table.connector
         working_set = new_working_set(self.call, connector, self.table.subject)
+        working_set.cursor = MAY_BE_PARTED
         await store.write(lambda tx: tx.working_sets.add(working_set))
         try:
             await self._match_all(batches, total, summary, working_set.id)
