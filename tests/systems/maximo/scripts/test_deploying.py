@@ -7,7 +7,7 @@ from permitwork.core.runtime import local_user
 from permitwork.core.working_sets.staging import stage_steps
 from permitwork.systems.maximo.scripts.deploying import DeployScript, RemoveScript
 from permitwork.systems.maximo.scripts.manifest import shipped_script
-from tests.support.maximo import EITHER_WAY, writes
+from tests.support.maximo import EITHER_WAY, work_order, writes
 
 SCRIPT = shipped_script("JOBPLANSTOCK")
 
@@ -62,3 +62,20 @@ async def test_what_is_deployed_becomes_a_tool(connect, maximo, has_aitool):
     (tool,) = [tool for tool in (await agent.client.list_tools()).tools if tool.name.startswith("script_")]
     assert (tool.name, set(tool.input_schema["properties"])) == ("script_jobplanstock", set(SCRIPT.manifest.inputs))
     assert ("mcptool" in variables(maximo)) is not has_aitool
+
+
+async def test_the_examples_work_on_the_sandbox_once_deployed(connect, maximo):
+    agent = await connect(policy='scripts = ["STARTESCALATION"]\nread_only_scripts = ["ASSETOPENWORK", "JOBPLANSTOCK"]')
+    for name in ("ASSETOPENWORK", "JOBPLANSTOCK", "STARTESCALATION"):
+        await commit(agent, await planned(agent, what=shipped_script(name)))
+    await agent.runtime.site_tools.load(0)
+    work = await agent.call("script_assetopenwork", assetnum=work_order(maximo)["assetnum"], siteid="BEDFORD")
+    assert "1001" in [order["wonum"] for order in work["answer"]["openWork"]]
+    maximo.sql("update invbalances set curbal = 0")
+    plan, *_ = maximo.sql("select jpnum, itemnum from jobplan join jobmaterial using (jpnum) where status = 'ACTIVE'")
+    stock = (await agent.call("script_jobplanstock", jpnum=plan["jpnum"], storeroom="CENTRAL", siteid="BEDFORD"))[
+        "answer"
+    ]
+    assert plan["itemnum"] in [item["itemnum"] for item in stock["items"] if item["short"] == item["needed"]]
+    await agent.call("script_startescalation", escalation="latework")
+    assert maximo.sql("select active from escalation where escalation = 'LATEWORK'") == [{"active": 1}]

@@ -33,14 +33,14 @@ _RESPELLINGS = (
 
 
 def run_sql_query(call: Call) -> Json:
-    return _refusal_without(call, "AUTOSCRIPT", "READ") or _run(call)
+    return refusal_without(call, "AUTOSCRIPT", "READ") or _run(call)
 
 
 def sql_utility(call: Call) -> Json:
-    return _refusal_without(call, "CONFIGUR", "MCPSQLREAD") or run_sql_query(call)
+    return refusal_without(call, "CONFIGUR", "MCPSQLREAD") or run_sql_query(call)
 
 
-def _refusal_without(call: Call, app: str, name: str) -> Json | None:
+def refusal_without(call: Call, app: str, name: str) -> Json | None:
     option = {"app": app, "optionname": name}
     if call.store.find("SIGOPTION", option) and call.store.find("APPLICATIONAUTH", option):
         return None

@@ -10,6 +10,7 @@ from permitwork.core.policy import forbidden
 from permitwork.core.records.values import Value
 from permitwork.core.results import Result
 from permitwork.core.system import Dispatch
+from permitwork.core.working_sets.staging import remove
 from permitwork.store.rows import PlanState
 from permitwork.systems.maximo.actions.action import NO_RECORD, Action
 from permitwork.systems.maximo.actions.staging import commit_alone
@@ -26,7 +27,7 @@ _REMEDIES = {
     "sql_error": "correct the statement and call again",
     "sql_refused": "the script in Maximo has checks of its own; change the statement",
     "not_granted": "an administrator must grant that to the API user's group",
-    "not_installed": "a person installs it with `permitwork --setup-copilot`, or `permitwork script deploy RUNSQLQUERY`",
+    "not_installed": "a person runs `permitwork --setup-copilot`, or `permitwork script deploy RUNSQLQUERY`",
 }
 
 
@@ -101,6 +102,7 @@ async def run_sql(call: Call, maximo: "Maximo", script: str, sql: str, reason: s
 
     result, view = await commit_alone(call, maximo, plan)
     if view.plan.state is PlanState.FAILED and (reply := view.outcomes[0].journal.reply):
+        await remove(call, view.plan.ws_id)  # A corrected statement is a new call, so nothing need stay staged.
         code, _, explanation = reply.message.partition(": ")
         problem, _, remedy = explanation.rpartition("; ")
         raise Failure(code, problem, remedy)
