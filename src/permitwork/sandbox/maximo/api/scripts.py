@@ -11,6 +11,7 @@ from ..configuring.utilities import UTILITIES
 from ..dictionary.model import BusinessObject
 from ..errors import MaximoError
 from ..storage.values import USER_SITE
+from .examples import EXAMPLES
 from .sql import run_sql_query, sql_utility
 
 MAX_NAMES = 200
@@ -117,6 +118,7 @@ SCRIPTS: dict[str, Callable[[Call], Json]] = {
     "ESCALATEWO": _escalate,
     "RUNSQLQUERY": run_sql_query,
     "MCPUTILS.SQLQUERY": sql_utility,
+    **EXAMPLES,
     METADATA_SCRIPT: _metadata,
     **UTILITIES,
 }
