@@ -188,10 +188,11 @@ def test_other_ways_to_write_toml(text, write, install, uninstall):
 
 
 def test_hosts_are_found_by_their_folder_or_program(home, write, installer_on):
-    write(".cursor/argv.json", "{}")
+    write(".kiro/argv.json", "{}")
+    write(".agents/skills/theirs/SKILL.md", "")
     write("bin/codex", "").chmod(0o755)
     states = {one.host.id: one.state for one in installer_on(PATH=str(home / "bin")).survey()}
-    assert [host for host, state in states.items() if state != "not found"] == ["codex", "cursor"]
+    assert [host for host, state in states.items() if state != "not found"] == ["codex", "kiro"]
 
 
 def test_wsl_does_not_count_the_programs_of_windows(installer_on, monkeypatch):

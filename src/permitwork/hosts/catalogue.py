@@ -14,6 +14,7 @@ class Places:
     file: Path
     skills: Path | None
     other_files: tuple[Path, ...] = ()  # Read by other releases or builds of the host.
+    folder: Path | None = None  # The host's own, if the file is not directly in it.
 
     @property
     def files(self) -> list[Path]:
@@ -35,12 +36,16 @@ class Host:
     def is_on(self, machine: Machine) -> bool:
         places = self.places(machine)
         folders = {file.parent for file in (places.file, *places.other_files)} - {machine.home}
-        has_files = places.file.exists() or any(map(Path.is_dir, folders))
+        has_files = any(path and path.exists() for path in (places.file, places.folder, *folders))
         return has_files or bool(self.program and machine.has_program(self.program))
 
 
 def _in_home(folder: str, file: str) -> Callable[[Machine], Places]:
-    return lambda machine: Places(machine.home / folder / file, machine.home / folder / "skills")
+    def places(machine: Machine) -> Places:
+        own = machine.home / folder
+        return Places(own / file, own / "skills", folder=own)
+
+    return places
 
 
 def _shared_skills(machine: Machine) -> Path:
@@ -58,8 +63,8 @@ def _codex(machine: Machine) -> Places:
 
 
 def _claude_code(machine: Machine) -> Places:
-    skills = machine.folder("CLAUDE_CONFIG_DIR", ".claude") / "skills"
-    return Places(machine.folder("CLAUDE_CONFIG_DIR") / ".claude.json", skills)
+    own = machine.folder("CLAUDE_CONFIG_DIR", ".claude")
+    return Places(machine.folder("CLAUDE_CONFIG_DIR") / ".claude.json", own / "skills", folder=own)
 
 
 def _claude_desktop(machine: Machine) -> Places:
@@ -67,20 +72,23 @@ def _claude_desktop(machine: Machine) -> Places:
     if machine.platform == "windows":
         packages = machine.folder("LOCALAPPDATA", "AppData", "Local") / "Packages"
         if store_build := min(packages.glob("Claude_*"), default=None):
-            return Places(store_build / "LocalCache" / "Roaming" / file, None, (machine.app_config / file,))
+            return Places(
+                store_build / "LocalCache" / "Roaming" / file, None, (machine.app_config / file,), store_build
+            )
     return Places(machine.app_config / file, None)
 
 
 def _vscode(machine: Machine) -> Places:
     desktop, remote = machine.app_config / "Code", machine.home / ".vscode-server" / "data"
     is_remote = machine.platform == "wsl" or (remote.is_dir() and not desktop.is_dir())
-    return Places((remote if is_remote else desktop) / "User" / "mcp.json", machine.home / ".copilot" / "skills")
+    own = remote if is_remote else desktop
+    return Places(own / "User" / "mcp.json", machine.home / ".copilot" / "skills", folder=own)
 
 
 def _gemini(machine: Machine) -> Places:
-    gemini = machine.folder("GEMINI_CLI_HOME") / ".gemini"
-    # It reads the shared folder too, and warns of a skill that it finds in both.
-    return Places(gemini / "settings.json", machine.folder("GEMINI_CLI_HOME") / ".agents" / "skills")
+    home = machine.folder("GEMINI_CLI_HOME")
+    # It reads the shared folder as well as its own, and would find each skill twice.
+    return Places(home / ".gemini" / "settings.json", home / ".agents" / "skills")
 
 
 def _zed(machine: Machine) -> Places:

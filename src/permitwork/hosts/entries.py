@@ -27,7 +27,7 @@ def entry_for(host: Host, launch: Launch, old: Entry | None) -> Entry:
         entry["command"] = [launch.python, *arguments]
     else:
         entry |= {"command": launch.python, "args": arguments}
-    entry[host.env_key] = {**launch.defaults, **environment, **launch.choices}
+    entry[host.env_key] = launch.variables_over(environment)
     return entry
 
 
@@ -48,7 +48,9 @@ def entry_diff(launch: Launch, old: Entry | None, new: Entry | None) -> list[str
     def lines(entry: Entry | None) -> list[str]:
         if entry is None:
             return []
-        return f'"{SERVER}": {json.dumps(_masked(entry, "", launch), indent=2, ensure_ascii=False)}'.split("\n")
+        # Without commas, which would make a line look changed when one is added after it.
+        spelt = json.dumps(_masked(entry, "", launch), indent=2, separators=("", ": "), ensure_ascii=False)
+        return f'"{SERVER}": {spelt}'.split("\n")
 
     before, after = lines(old), lines(new)
     diff = difflib.unified_diff(before, after, n=len(before), lineterm="")

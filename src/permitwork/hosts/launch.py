@@ -4,7 +4,7 @@ import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from pydantic import SecretStr
 from pydantic.fields import FieldInfo
@@ -17,7 +17,7 @@ from permitwork.core.system import System
 # -P keeps the working folder off the import path, since the agent can write there.
 ARGUMENTS = ("-P", "-m", "permitwork", "mcp")
 
-_DATA_FOLDER = variables_of(Settings.model_fields["data_dir"])[0]
+_DATA_FOLDER = variables_of(Settings.model_fields["data_dir"])
 _STORE_IT = "store the connection with `permitwork connections add`"
 
 
@@ -56,10 +56,10 @@ class Launch:
         data_dir = Sources(sources.environment).load(Settings).data_dir.absolute()
         return cls(sys.executable, data_dir, choices, open_flags, plain, sandbox, left_out)
 
-    @property
-    def defaults(self) -> dict[str, str]:
+    def variables_over(self, earlier: Mapping[str, Any]) -> dict[str, Any]:
         """A host may withhold the variables that the data folder is found by, so an entry always names it."""
-        return {_DATA_FOLDER: str(self.data_dir)}
+        data_folder = {} if earlier.keys() & _DATA_FOLDER else {_DATA_FOLDER[0]: str(self.data_dir)}
+        return {**earlier, **data_folder, **self.choices}
 
     @property
     def warning(self) -> str | None:

@@ -15,6 +15,11 @@ def permitwork(tmp_path, monkeypatch):
     return lambda *arguments: CliRunner().invoke(main, arguments, catch_exceptions=False)
 
 
+def test_help_lists_the_commands(permitwork):
+    listed = permitwork("--help").output.split()
+    assert {"clients", "install-client", "install-detected", "uninstall-client"} <= set(listed)
+
+
 def test_nothing_is_written_without_confirm(permitwork, tmp_path):
     shown = permitwork("install-client", "cursor", "--read-only").output
     assert '+    "MCP_READ_ONLY": "true"' in shown
