@@ -93,14 +93,14 @@ async def test_in_a_real_plant_only_the_transport_says_who_acts(boss, connect, e
 
     async with serving_here(environment | {"CMMS_ACTOR": "boss"}) as company:
         for client, arguments, problem in [
-            ({"name": "ana"}, {}, "ana is a viewer"),
-            ({"name": "hers", "acts_for": "account:ana"}, {"actor": "boss"}, "by your token"),
-            ({"name": "robot"}, {}, "unknown user"),
-            ({"name": "boss", "scopes": "read"}, {}, "insufficient_scope"),
+            ({"acts_for": "oidc:ana"}, {}, "ana is a viewer"),
+            ({"acts_for": "account:ana"}, {"actor": "boss"}, "by your token"),
+            ({"name": "boss"}, {}, "unknown user"),
+            ({"acts_for": "account:boss", "scopes": "read"}, {}, "insufficient_scope"),
         ]:
-            remote = await company.agent(await company.token(**client))
+            remote = await company.agent((await company.token(**client))[0])
             assert problem in (await remote.fail("create_work_order", **job, **arguments)).text
-        remote = await company.agent(await company.token(name="his", acts_for="account:boss"))
+        remote = await company.agent((await company.token(acts_for="account:boss"))[0])
         assert (await typed(remote, "create_work_order", **job))["work_order"]["created_by"] == "boss"
 
 

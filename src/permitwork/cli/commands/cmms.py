@@ -39,7 +39,7 @@ def init(invocation: Invocation) -> None:
 @click.option("--role", type=click.Choice(ROLES), default="technician", show_default=True)
 @with_settings
 def add_user_command(invocation: Invocation, username: str, role: str) -> None:
-    """Add a user to your own plant. Over HTTP, USERNAME is that of the account or client."""
+    """Add a user to your own plant. Over HTTP, USERNAME is the account's name or the client's id."""
     from permitwork.systems.cmms.administration import add_user
 
     _run(invocation, lambda call: add_user(cmms_of(call), username, role, starts_plant=False))
