@@ -13,14 +13,13 @@ def small_parts(monkeypatch):
 
 async def test_an_uploaded_file_is_imported_and_shown_in_parts(serve, page, address, tmp_path, maximo, small_parts):
     agent = await serve()
-    await agent.runtime.pages.link("none")
+    await agent.runtime.pages.link("")
     await page.goto(await LocalAccess(agent.runtime.store, agent.runtime.settings.data_dir).one_time_link(address))
     (tmp_path / "new.csv").write_text("assetnum,siteid\n" + "".join(f"UP-{number},BEDFORD\n" for number in range(12)))
     await page.get_by_role("link", name="Upload").click()
     await page.get_by_label("CSV or xlsx file").set_input_files(tmp_path / "new.csv")
     await page.get_by_role("button", name="Upload").click()
     path = await page.locator("[role=status] code").inner_text()
-    await page.screenshot(path="/tmp/sheets/upload.png")
 
     staged = await agent.call("maximo_import", osName="MXAPIASSET", path=path)
     assert totals(staged) == (12, 0, 0, 0)
@@ -29,7 +28,6 @@ async def test_an_uploaded_file_is_imported_and_shown_in_parts(serve, page, addr
     await page.get_by_role("navigation", name="Parts").get_by_role("link", name="Last").click()
     await page.get_by_text("Part 3 of 3").wait_for()
     assert "UP-11" in await page.locator("main").inner_text()
-    await page.screenshot(path="/tmp/sheets/parts.png")
     await page.get_by_role("button", name="Approve").click()
     await page.locator(".plan[data-state=applied]").wait_for()
     assert len(maximo.sql("select 1 from asset where assetnum like 'UP-%'")) == 12
@@ -37,7 +35,7 @@ async def test_an_uploaded_file_is_imported_and_shown_in_parts(serve, page, addr
 
 async def test_an_upload_needs_the_pages_own_form(serve, visitor):
     agent = await serve()
-    await agent.runtime.pages.link("none")
+    await agent.runtime.pages.link("")
     person = await visitor()
     await person.sign_in(agent)
     assert (await person.post("/upload", files={"file": b"id\n1"})).status_code == 403

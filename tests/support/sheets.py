@@ -4,6 +4,7 @@ import csv
 import io
 
 import openpyxl
+import xlsxwriter
 
 
 def workbook(path, *rows, **more_sheets):
@@ -24,11 +25,16 @@ def rows_in(path):
 
 def save(path, rows):
     if path.suffix == ".xlsx":
-        return workbook(path, list(rows[0]), *(list(row.values()) for row in rows))
+        options = {"strings_to_formulas": False, "default_date_format": "d/m/yy h:mm"}
+        with xlsxwriter.Workbook(path, options) as book:
+            sheet = book.add_worksheet()
+            for line, cells in enumerate([rows[0], *(row.values() for row in rows)]):
+                sheet.write_row(line, 0, cells)
+        return
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
-        return writer.writerows(rows)
+        writer.writerows(rows)
 
 
 def totals(answer):

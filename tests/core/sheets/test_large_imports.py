@@ -85,7 +85,7 @@ async def test_a_failure_in_a_late_part_is_reported_and_stays_staged(agent, load
     done = await committed(agent, staged)
     assert (done["state"], done["applied"], done["failed"]) == ("partial", 24, 1)
     assert "W23 (line 25)" in done.text
-    assert (await agent.call("ws_discard", wsId=staged["wsId"]))["discarded"] == 1
+    assert (await agent.call("ws_preview_changes", wsId=staged["wsId"]))["staged"] == 1
 
 
 async def test_a_commit_that_is_cut_short_goes_on_without_repeating_itself(connect, monkeypatch):

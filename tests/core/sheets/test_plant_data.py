@@ -23,7 +23,7 @@ def top(agent):
 def total(agent):
     async def total(table, measure="count", where=None):
         answer = await agent.call("cmms_aggregate", table=table, measures=[measure], where=where)
-        return round(float(answer.rows[0][measure]), 2)
+        return round(float(answer["total" if measure == "count" else measure]), 2)
 
     return total
 

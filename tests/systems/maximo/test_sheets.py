@@ -79,7 +79,7 @@ async def test_an_edited_export_changes_only_the_edited_cells(agent, maximo, tmp
         maximo.sql(f"update workorder set {change} where siteid = 'BEDFORD' and wonum = ?", [row["wonum"]])
 
     answer = await load(agent, path=name)
-    assert totals(answer) == (0, 2, len(rows) - 4, 2)
+    assert totals(answer) == (0, 2, len(rows) - 4, 2), answer.text
     assert 'has become "Theirs"' in answer.text.replace('""', '"')
     now = [work_order(maximo, row["wonum"]) for row in (edited, cleared, theirs, both)]
     assert [row["description"] for row in now] == ["Ours", None, "Theirs", "Theirs"]
@@ -124,8 +124,9 @@ def test_yes_is_only_for_sandboxes(environment, maximo, tmp_path, monkeypatch):
     (tmp_path / "assets.csv").write_text("assetnum,siteid\nBY-YES,BEDFORD\n")
     command = ("import", "maximo", "MXAPIASSET", "assets.csv", "--yes")
     with monkeypatch.context() as patch:
-        patch.setattr("permitwork.sandbox.maximo.call.API_KEY", "a-real-key")
+        patch.setattr("permitwork.sandbox.maximo.api.gateway.API_KEY", "a-real-key")
         refused = run(environment | {"MAXIMO_API_KEY": "a-real-key"}, *command)
-    assert ("--yes works only" in refused.stdout, writes(maximo)) == (True, [])
+    assert "--yes works only" in refused.stdout
+    assert not writes(maximo)
     assert run(environment, *command).returncode == 0
     assert maximo.sql("select 1 from asset where assetnum = 'BY-YES'")

@@ -18,7 +18,7 @@ async def upload(visit: Visit) -> Response:
     if file is None or not file.size:
         raise Failure("bad_file", "no file was chosen, or it is empty", "go back and choose a CSV or xlsx file")
     path = await uploads.keep(visit.console.store, file.file)
-    return visit.render("upload.html", name=file.filename, path=path, hours=uploads.KEPT_HOURS)
+    return visit.render("upload.html", name=file.filename or "The file", path=path, hours=uploads.KEPT_HOURS)
 
 
 UPLOAD = Section([upload_form, upload], "Upload", "/upload")

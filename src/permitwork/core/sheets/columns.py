@@ -1,5 +1,6 @@
 """Decides which column fills which field."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from permitwork.core.sheets.table import Table
 ORIGINAL = "_original"  # An export's record of what its cells held.
 PROBLEM = "_problem"  # Why a row was set aside.
 
+_RELATED = re.compile(r"[a-z0-9_]+(\.[a-z0-9_]+)+")  # As exports head them: `asset.name` is not `assetname`.
 _BY_MAPPING, _BY_NAME, _BY_TITLE, _BY_ALIAS = range(4)
 
 
@@ -80,7 +82,11 @@ class Names:
         rank, fields = self._known.get(by_place) or self._known.get(by_heading) or (_BY_ALIAS, [])
         if not column.is_shown:
             return rank, []
-        if rank != _BY_MAPPING and self._table.is_related(column.heading):
+        if (
+            rank != _BY_MAPPING
+            and _RELATED.fullmatch(column.heading)
+            and column.heading not in self._table.shape.fields
+        ):
             column.why_unused = "it belongs to a related record"
             return rank, []
         usable = [known for known in fields if not known.read_only or self._table.identifies(known.name)]

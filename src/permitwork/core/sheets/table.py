@@ -46,10 +46,6 @@ class Table(ABC):
     def identifies(self, name: str) -> bool:
         return name in self.shape.keys or name == self.shape.unique_id
 
-    def is_related(self, heading: str) -> bool:
-        """Whether an export gives this heading to a field of another record."""
-        return "." in heading and bool(self.shape.child_name(heading.partition(".")[0]))
-
     def understand(self, values: Values) -> Values:
         """A row in the system's own words. May raise BadRow."""
         return values

@@ -58,9 +58,6 @@ class PlantTable(Table):
     def identifies(self, name: str) -> bool:
         return name == "id" or name in TRAITS[self.subject].references
 
-    def is_related(self, heading: str) -> bool:
-        return heading.startswith("asset.")
-
     def understand(self, values: Values) -> Values:
         """Our own words in our own spelling, so that `Corrective` and `corrective` are counted together."""
         for field, words in self._words.items():
