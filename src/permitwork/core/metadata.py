@@ -78,7 +78,10 @@ class MetadataCache:
         return await self._store.read(lambda tx: tx.cache.times(self._connection, prefix))
 
     async def forget(self, prefix: str, before: float) -> None:
+        """From memory too."""
         await self._store.note(lambda tx: tx.cache.forget(self._connection, prefix, before))
+        for key in [key for key, (_, at) in self._built.items() if key.startswith(prefix) and at < before]:
+            del self._built[key]
 
     async def exchange(self, key: str, decide: Callable[[Any], Mapping[str, Any]]) -> bool:
         """Stores the documents that `decide` makes of the one at `key`, with no other process in between."""

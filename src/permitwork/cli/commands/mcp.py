@@ -4,6 +4,7 @@ from contextlib import suppress
 import click
 
 from permitwork.cli.commands.oauth import USUAL_SCOPES, add_client, remove_client
+from permitwork.cli.copilot import exit_after_one_shot
 from permitwork.cli.options import Invocation, with_settings
 from permitwork.cli.people import print_accounts
 from permitwork.core.callers.accounts import CLIENT
@@ -13,6 +14,7 @@ from permitwork.server.http.settings import HttpSettings, OAuthSettings
 def serve(invocation: Invocation) -> None:
     if _managed_clients(invocation):
         return
+    exit_after_one_shot(invocation)
     with invocation.runtime() as runtime:
         if runtime.load(HttpSettings).transport == "stdio":
             from permitwork.server.stdio import serve_stdio

@@ -34,6 +34,9 @@ def _serve(start: Callable[..., AbstractContextManager[sandboxes.Variables]], po
 
 @_stand_in(port=9080)
 @click.option("--work-orders", type=click.IntRange(1, 2_000_000), help="How many to generate.")
+@click.option(
+    "--utilities/--no-utilities", default=True, help="Start with the copilot utilities installed and granted."
+)
 def maximo(**options: Any) -> None:
     """A Maximo with a generated company. Its data is new at each start."""
     _serve(sandboxes.maximo, **options)

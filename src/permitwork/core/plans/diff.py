@@ -1,11 +1,19 @@
 """The diff that a person approves, with identical changes grouped. Every channel shows these same lines."""
 
+import re
 from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from os.path import commonprefix
 from typing import NamedTuple
 
-from permitwork.core.plans.steps import Change, Step
-from permitwork.core.records.values import Value
+from permitwork.core.plans.steps import Change, FieldChange, Step
+from permitwork.core.records.values import Kind, Value
 from permitwork.core.results import compact_json
+
+_LINE_END = re.compile(r"(?<=\n)(?=.)|(?<=>)(?=<)", re.DOTALL)  # XML may be stored on one line.
+_FEWEST_LINES_SPLIT = 8
+_MOST_LINES_MATCHED = 2000  # Matching is quadratic. Beyond this, the whole differing stretch is shown.
 
 
 class Line(NamedTuple):
@@ -34,9 +42,28 @@ def lines_of(step: Step) -> Iterator[Line]:
             yield Line(op, name, None, compact_json(value) if isinstance(value, dict | list) else value)
 
 
+def _field_lines(op: str, name: str, field: FieldChange) -> Iterator[Line]:
+    """Long plain text, such as a script or XML, shows the lines that differ: `source[12]` is its twelfth."""
+    is_plain = field.kind is Kind.TEXT and op != "delete"
+    old, new = (_LINE_END.split(str(text)) if is_plain and text else [] for text in (field.before, field.after))
+    if old == new or max(len(old), len(new)) < _FEWEST_LINES_SPLIT:
+        yield Line(op, name, field.before, field.after)
+        return
+    head = len(commonprefix([old, new]))
+    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    old, new = ([line.removesuffix("\n") for line in lines[head : len(lines) - tail]] for lines in (old, new))
+    stretches = [(0, len(old), 0, len(new))]
+    if old != new and max(len(old), len(new)) <= _MOST_LINES_MATCHED:
+        stretches = [code[1:] for code in SequenceMatcher(None, old, new).get_opcodes() if code[0] != "equal"]
+    for old_start, old_end, new_start, new_end in stretches:
+        pairs = zip_longest(old[old_start:old_end], new[new_start:new_end])
+        for number, (before, after) in enumerate(pairs, head + new_start + 1):
+            yield Line(op, f"{name}[{number}]", before, after)
+
+
 def _lines(change: Change, op: str, prefix: str) -> Iterator[Line]:
     for name, field in change.fields.items():
-        yield Line(op, prefix + name, field.before, field.after)
+        yield from _field_lines(op, prefix + name, field)
     if not change.fields and change.op != "update" and not getattr(change, "arguments", None):
         yield Line(op, prefix.rstrip("."), None, None)
     for name, rows in change.children.items():

@@ -4,6 +4,7 @@ from permitwork.core.kpis.handover import SHIFT_HANDOVER
 from permitwork.core.system import Connector, Services, System
 from permitwork.systems.maximo.actions.settings import ActionSettings
 from permitwork.systems.maximo.copilot.settings import CopilotSettings
+from permitwork.systems.maximo.copilot.startup import verify_copilot
 from permitwork.systems.maximo.doctor import checks, status
 from permitwork.systems.maximo.metadata.schedule import keep_synced, sync_before_serving
 from permitwork.systems.maximo.metadata.settings import SyncSettings
@@ -29,7 +30,7 @@ SYSTEM = System(
     resources=RESOURCES,
     more_settings=(SyncSettings, CopilotSettings, ActionSettings),
     prepare=sync_before_serving,
-    background=(keep_synced,),
+    background=(keep_synced, verify_copilot),
     status=status,
     checks=checks,
     prompts=(SHIFT_HANDOVER,),

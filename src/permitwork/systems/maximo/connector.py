@@ -15,6 +15,7 @@ from permitwork.systems.maximo.actions.action import NO_RECORD, Action
 from permitwork.systems.maximo.actions.registry import ACTIONS, action_rules
 from permitwork.systems.maximo.api.client import Client
 from permitwork.systems.maximo.api.links import rest_id
+from permitwork.systems.maximo.copilot.objects import after_writing, read_undeleted
 from permitwork.systems.maximo.metadata.dictionary import Dictionary
 from permitwork.systems.maximo.metadata.search.finder import Finder
 from permitwork.systems.maximo.query.lookalikes import lookalikes
@@ -56,7 +57,7 @@ class Maximo(Connector):
         return await self._run(working_set).matching(where, wanted, limit)
 
     async def read(self, subject: str, refs: Collection[str], wanted: Wanted) -> dict[str, Record]:
-        return await self.reader.by_refs(await Selection.of(self.dictionary, subject, wanted), refs)
+        return await read_undeleted(self.reader, await Selection.of(self.dictionary, subject, wanted), refs)
 
     async def lookalikes(self, subject: str, creates: Sequence[Step]) -> list[Record] | None:
         wanted = Wanted({name for step in creates for name in step.fields})
@@ -67,7 +68,9 @@ class Maximo(Connector):
 
     async def send(self, batch: Sequence[Dispatch]) -> list[Reply]:
         if batch[0].step.op != "action":
-            return await sender.send(self.client, batch)
+            replies = await sender.send(self.client, batch)
+            await after_writing(self, batch[0].step.subject)
+            return replies
         try:
             return [await self.action_for(batch[0].step).send(batch[0])]
         except Failure as failure:

@@ -10,6 +10,7 @@ from permitwork.systems.maximo.actions.meters import AddReading
 from permitwork.systems.maximo.actions.scripts import CallScript
 from permitwork.systems.maximo.actions.status import ChangeStatus
 from permitwork.systems.maximo.actions.workflow import RespondToAssignment, StartWorkflow
+from permitwork.systems.maximo.copilot.actions import COPILOT_ACTIONS
 from permitwork.systems.maximo.scripts.calling import RunScriptTool
 from permitwork.systems.maximo.scripts.deploying import DeployScript, RemoveScript
 from permitwork.systems.maximo.sql.running import RunSql
@@ -29,6 +30,7 @@ ACTIONS: tuple[type[Action], ...] = (
     RunScriptTool,
     RunSql,
     StartWorkflow,
+    *COPILOT_ACTIONS,
 )
 
 

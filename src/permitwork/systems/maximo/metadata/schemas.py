@@ -65,7 +65,7 @@ def _field(shape: Shape, name: str, attribute: Json, required: bool) -> Field:
     persistent = attribute.get("persistent", attribute.get("searchType") != "NONE") and not name.endswith(_LONG_TEXT)
     return Field(
         name=name,
-        kind=kind,
+        kind=Kind.TEXT if (shape.object, name) in stock.CODE_FIELDS else kind,
         title=attribute.get("title") or "",
         remarks=attribute.get("remarks") or "",
         length=attribute.get("maxLength") if kind.is_text else None,  # For other types it is a storage size.

@@ -40,6 +40,9 @@ LINE_NUMBERS = {
 # A child row has these from its parent, though they are not always the parent's key.
 SCOPE_FIELDS = frozenset(("siteid", "orgid"))
 
+# Long fields whose markup is their meaning, so they are never read as rich text.
+CODE_FIELDS = frozenset((("AUTOSCRIPT", "source"), ("MAXPRESENTATION", "presentation")))
+
 CREDENTIAL_TYPES = frozenset(("CRYPTO", "CRYPTOX"))
 _CREDENTIAL_ENDINGS = ("password", "passwordinput", "passwordcheck", "passwordold", "secret", "token", "apikey")
 _CREDENTIAL_NAMES = frozenset(("encryptedvalue", "encryptvalue", "pwhintanswer", "certificate", "encodekey"))

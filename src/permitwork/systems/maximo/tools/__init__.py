@@ -5,6 +5,7 @@ from permitwork.core.working_sets.tools import WORKING_SET_TOOLS
 from permitwork.systems.maximo.tools.actions import ACTION_TOOLS
 from permitwork.systems.maximo.tools.attachments import ATTACHMENT_TOOLS
 from permitwork.systems.maximo.tools.audit import maximo_get_audit_logs
+from permitwork.systems.maximo.tools.copilot import COPILOT_TOOLS
 from permitwork.systems.maximo.tools.kpis import maximo_kpis
 from permitwork.systems.maximo.tools.metadata import RESOURCES, maximo_get_metadata, maximo_lookup_values
 from permitwork.systems.maximo.tools.records import os_query_builder, ws_init_new_record
@@ -31,6 +32,7 @@ TOOLS = (
     *SHEET_TOOLS,
     *REPORT_TOOLS,
     *SQL_TOOLS,
+    *COPILOT_TOOLS,
     maximo_get_audit_logs,
 )
 
