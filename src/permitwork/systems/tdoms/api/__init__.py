@@ -1,0 +1,1 @@
+"""HTTP to TD/OMS: signing in, judging replies and reading tables."""

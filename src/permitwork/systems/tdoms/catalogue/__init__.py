@@ -1,0 +1,1 @@
+"""Our own description of every TD/OMS operation. Requests, checks and named tools all derive from it."""

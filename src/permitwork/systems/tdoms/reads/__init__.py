@@ -1,0 +1,1 @@
+"""What an agent can read: option sets, source, dependants and release readiness."""

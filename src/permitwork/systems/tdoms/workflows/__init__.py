@@ -1,0 +1,1 @@
+"""From a workflow and its inputs to the steps of a plan."""
