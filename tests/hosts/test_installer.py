@@ -142,3 +142,9 @@ def test_the_survey_tells_each_state(write, install, installer_on):
     write(".claude.json", "{}")
     states = {status.host.id: status.state for status in installer_on().survey() if status.state != "not found"}
     assert states == {"claude-code": "found", "cursor": "installed", "kiro": "needs update", "gemini-cli": "problem"}
+
+
+def test_a_settings_other_name_is_respected(home, write, install):
+    write(CURSOR, json.dumps({"mcpServers": {"permitwork": {"env": {"TDOMS_MCP_DATA_DIR": "/elsewhere"}}}}))
+    install("cursor", MCP_DATA_BASE_DIR="", TDOMS_MCP_PROFILE="full")
+    assert entry_in(home)["env"] == {"TDOMS_MCP_DATA_DIR": "/elsewhere", "MCP_PROFILE": "full"}

@@ -23,6 +23,10 @@ def variables(system, tmp_path, free_tcp_port):
         yield ours | theirs
 
 
+def filled_in(call, facts):
+    return re.sub(r"<(\w+)>", lambda name: str(facts[name[1]]), call)
+
+
 @pytest.mark.parametrize("system", [system.name for system in installed_systems()])
 async def test_the_calls_of_a_skill_work(system, variables):
     skill = shipped_skills()[f"permitwork-{system}"].read_text()
@@ -31,7 +35,7 @@ async def test_the_calls_of_a_skill_work(system, variables):
     latest = {}
     async with connected(variables) as agent:
         for call in calls:
-            tool, _, arguments = re.sub(r"<(\w+)>", lambda name: str(latest[name[1]]), call).partition(" ")
+            tool, _, arguments = filled_in(call, latest).partition(" ")
             answer = await agent.call(tool, **json.loads(arguments))
             assert answer.facts.get("total") != 0, call
             assert not answer.facts.keys() & {"guard_violations", "validation_warnings", "skipped"}, answer.text

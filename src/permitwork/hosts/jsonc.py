@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-_STRING = r'"(?:[^"\\]|\\.)*+"?'
-_COMMENTS = re.compile(rf"{_STRING}|(?P<blank>//[^\r\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
-_TRAILING_COMMAS = re.compile(rf"{_STRING}|[{{\[]\s*+,|(?P<blank>,)(?=\s*+[}}\]])", re.DOTALL)
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+# Each pattern passes over all that it keeps in one match, since a host's file can hold megabytes of history.
+_COMMENTS = re.compile(rf'(?:[^"/]++|{_STRING})++|(?P<blank>//[^\r\n]*|/\*.*?\*/)|/\*.*', re.DOTALL)
+_OPENING = r"[{\[](?:\s*+,)?"  # A comma here trails nothing, and is left to be refused.
+_INNER_COMMA = r",(?!\s*+[}\]])"
+_TRAILING_COMMAS = re.compile(rf'(?:[^",{{\[]++|{_STRING}|{_OPENING}|{_INNER_COMMA})++|(?P<blank>,)', re.DOTALL)
 _PUNCTUATION = re.compile(r"[\s,:]*")
 _INDENT = re.compile(r"[ \t]+")
 _INDENTED_KEY = re.compile(r'\n([ \t]++)"')
