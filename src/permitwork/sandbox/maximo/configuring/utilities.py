@@ -9,7 +9,7 @@ from . import admin_mode, applying
 
 Script = Callable[[Call], Json]
 
-CACHES = ("ALL", "MAXPROP", "MAXDOMAIN", "SCRIPT", "PRESENTATION")
+CACHES = ("ALL", "MAXPROP", "SCRIPT", "PRESENTATION")
 OPTIONS_NEEDED = {"apply": "CONFIGURE", "discard": "REMOVE", "adminModeOn": "ADMINMODE", "adminModeOff": "ADMINMODE"}
 DESCRIBED = ("maxtype", "length", "scale", "required", "domainid", "defaultvalue", "title")
 

@@ -64,7 +64,7 @@ def quoted(names: tuple[str, ...]) -> str:
 def _create_table(each: BusinessObject) -> str:
     columns = [column_definition(attribute) for name, attribute in each.attributes.items() if name != each.unique_id]
     identity = f"{each.unique_id} integer primary key autoincrement"
-    return f"create table {each.table} ({identity}, {', '.join(columns)}, rowstamp integer not null default 1)"
+    return f"create table {each.table} ({', '.join([identity, *columns])}, rowstamp integer not null default 1)"
 
 
 def _rowstamp_trigger(each: BusinessObject) -> str:

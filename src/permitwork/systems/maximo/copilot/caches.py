@@ -14,7 +14,8 @@ class ReloadCache(Action):
 
     async def plan(self, kind: str) -> Step:
         await check_usable(self.maximo, CACHE)
-        return await self.step(NO_RECORD, None, {"cache": "MAXDOMAIN" if kind == "domain" else kind.upper()})
+        # The name of the domains' own cache is not documented.
+        return await self.step(NO_RECORD, None, {"cache": "ALL" if kind == "domain" else kind.upper()})
 
     async def send(self, dispatch: Dispatch) -> Reply:
         reply = await tell(self.maximo, dispatch, CACHE, cache=dispatch.step.arguments["cache"])

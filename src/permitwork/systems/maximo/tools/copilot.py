@@ -1,7 +1,7 @@
 """The tools of copilot mode."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 from pydantic import Field
 
@@ -16,9 +16,13 @@ from permitwork.systems.maximo.copilot.settings import CopilotSettings
 from permitwork.systems.maximo.tools.common import maximo_of
 
 if TYPE_CHECKING:
+    from permitwork.systems.maximo.connector import Maximo
     from permitwork.systems.maximo.copilot.database import OnPending
 
 COPILOT = Toolset("copilot", offered=lambda runtime: runtime.load(CopilotSettings).enabled)
+COMPARING = Toolset(
+    "compare", offered=lambda runtime: COPILOT.offered(runtime) and len(runtime.connections.of("maximo")) > 1
+)
 
 
 class Paged(Arguments):
@@ -211,6 +215,29 @@ async def maximo_appdesigner_edit(call: Call, args: AppEdit) -> Result:
     return await design(call, maximo_of(call), args)
 
 
+class Compare(Paged):
+    source: str = Field(description="The connection to copy from. `connection` is the one to change")
+    kind: Literal["domains", "attributes", "scripts"]
+    names: list[str] = Field([], max_length=200, description="Domains, objects or scripts. Default: all")
+    stage: bool = False
+
+
+@COMPARING.tool(Effect.STAGE)
+async def maximo_compare_config(call: Call, args: Compare) -> Result:
+    """List how two Maximos' configuration differs. With stage, stage the additions and changes for ws_commit."""
+    from permitwork.systems.maximo.actions.staging import stage
+    from permitwork.systems.maximo.copilot.comparing import Difference, compare
+
+    source = cast("Maximo", call.connector_for(call.runtime.connections.named("maximo", args.source).key))
+    target = maximo_of(call)
+    found = await compare(source, target, args.kind, args.names)
+    if args.stage and found.steps:
+        return await stage(call, target, found.steps, None)
+    table = Table(Difference._fields, found.differences, "differences")
+    facts = {"total": len(found.differences), "toStage": len(found.steps)}
+    return paged(facts, table, args.offset, call.settings.max_result_chars, "maximo_compare_config")
+
+
 COPILOT_TOOLS = (
     maximo_copilot_setup,
     maximo_dbconfig_status,
@@ -221,4 +248,5 @@ COPILOT_TOOLS = (
     maximo_system_property,
     maximo_reload_cache,
     maximo_appdesigner_edit,
+    maximo_compare_config,
 )
