@@ -11,6 +11,7 @@ from permitwork.store.cmms.database import PlantDatabase
 from permitwork.store.cmms.tables import metadata
 from permitwork.store.engines import postgresql_engines, sqlite_engines
 from tests.support.agent import connected
+from tests.support.terminal import run
 
 FILTERS = {
     "list_work_orders": {"status": "open", "priority": "low", "asset_id": "A", "assignee": "a", "overdue_only": True},
@@ -56,3 +57,13 @@ async def test_every_list_filter_and_every_get_searches_an_index(tmp_path):
         for statement, parameters in queries:
             plan = database.execute(f"EXPLAIN QUERY PLAN {statement}", parameters).fetchone()[-1]
             assert plan.startswith("SEARCH"), (plan, statement)
+
+
+async def test_copy_store_takes_the_plant_to_postgresql(tmp_path, new_postgresql):
+    local = {"MCP_DATA_BASE_DIR": str(tmp_path)}
+    shared = local | {"MCP_DATABASE_URL": new_postgresql()}
+    async with connected(local) as agent:
+        await agent.call("cmms_save", table="assets", actor="sup.c", fields={"name": "Ölpumpe"})
+    assert run(shared, "copy-store").returncode == 0
+    async with connected(shared) as agent:
+        assert (await agent.call("list_assets", query="ÖLP")).column("id") == ["AST-0017"]

@@ -1,11 +1,25 @@
+import shutil
+
 import pytest
 
+from permitwork.store.cmms.database import PlantDatabase
+from permitwork.store.database import Store
 from tests.systems.cmms.plants import NOW, start_own_plant
 
 
+@pytest.fixture(scope="session")
+def empty_databases(tmp_path_factory):
+    """Copying them is quicker than migrating for each test."""
+    folder = tmp_path_factory.mktemp("empty")
+    PlantDatabase(folder / "cmms.db").close()
+    Store(folder / "permitwork.db").close()
+    return folder
+
+
 @pytest.fixture
-def environment(tmp_path, free_tcp_port, store_settings):
+def environment(tmp_path, free_tcp_port, store_settings, empty_databases):
     """No system is configured, so the CMMS is served."""
+    shutil.copytree(empty_databases, tmp_path / "data")
     return store_settings | {
         "MCP_DATA_BASE_DIR": str(tmp_path),
         "MCP_APPROVAL_WAIT": "0",

@@ -1,11 +1,14 @@
-import asyncio
-
 import pytest
 
 from permitwork.core.call import Decision
+from permitwork.core.errors import Failure
 from permitwork.core.plans.desk import Desk
+from permitwork.core.runtime import Runtime
+from permitwork.core.settings import Sources
 from permitwork.store.errors import StoreError
+from permitwork.systems.cmms import SYSTEM
 from permitwork.systems.cmms.connector import Cmms
+from permitwork.systems.cmms.doctor import checks
 from permitwork.systems.cmms.writes.storing import Writer
 from tests.support.company import serving_here
 from tests.support.terminal import run
@@ -145,14 +148,15 @@ async def test_the_commands(environment, connect, tmp_path):
     environment["CMMS_DB"] = str(tmp_path / "plant.sqlite3")
     assert "PM-0001" in run(environment, "cmms", "generate", "--actor", "sup.c").stdout
     assert "boss is its supervisor" in run(environment, "cmms", "init", "--actor", "boss").stdout
-    again, added = await asyncio.gather(
-        asyncio.to_thread(run, environment, "cmms", "init"),
-        asyncio.to_thread(run, environment, "cmms", "add-user", "ana"),
-    )
-    assert ("exists already" in again.stdout, added.returncode) == (True, 0)
-    agent = await connect()
+    assert run(environment, "cmms", "add-user", "ana").returncode == 0
+    agent = await connect(CMMS_ACTOR="ana")
+    with pytest.raises(Failure, match="exists already"):
+        await start_own_plant(agent)
     assert (await agent.call("cmms_query", table="users")).column("id") == ["ana", "boss"]
-    assert not (tmp_path / "data" / "cmms.db").exists()
-    assert "a local agent acts as ana, a technician" in run(environment, "doctor", "--actor", "ana").stdout
-    (tmp_path / ".env").write_text("CMMS_ACTOR=boss")
-    assert ".env cannot set CMMS_ACTOR" in run(environment, "call", "list_assets").stdout
+    assert [one.detail async for one in checks(agent.runtime)][-1] == "a local agent acts as ana, a technician"
+
+
+def test_an_agent_cannot_choose_its_user_in_dotenv(environment):
+    runtime = Runtime(Sources(environment, {"CMMS_ACTOR": "boss"}), [SYSTEM])
+    with pytest.raises(Failure, match="cannot set CMMS_ACTOR"):
+        runtime.connector("cmms")

@@ -12,12 +12,13 @@ from permitwork.core.kpis.request import KpiArguments
 from permitwork.core.records.values import Kind, Value, moment
 from permitwork.systems.maximo.connector import Maximo
 from permitwork.systems.maximo.metadata.objects import is_refusal
+from permitwork.systems.maximo.metadata.stock import usual_structures
 from permitwork.systems.maximo.query.criteria import Criteria
 from permitwork.systems.maximo.query.selection import Selection
 
 Values = dict[str, Value]
 
-_WORK_ORDERS = ("MXAPIWODETAIL", "MXAPIWO", "MXWODETAIL", "MXWO")
+_WORK_ORDERS = usual_structures("WORKORDER")
 _OUTAGES = "MXAPIASSETSTATUS"
 _NEEDED = ("wonum", "siteid", "assetnum", "worktype", "istask", "status_maxvalue", "reportdate")
 _COSTS = ("actlabcost", "actmatcost", "acttoolcost", "actservcost")
