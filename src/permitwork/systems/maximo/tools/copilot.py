@@ -177,7 +177,12 @@ async def maximo_copilot_setup(call: Call, args: Setup) -> Result:
     from permitwork.systems.maximo.copilot.readiness import readiness
 
     maximo = maximo_of(call)
-    utilities = await installing.inspect(maximo)
+    try:
+        utilities = await installing.inspect(maximo)
+    except Failure as failure:
+        if advice := (await readiness(maximo)).get("notReady"):
+            raise Failure(failure.code, failure.problem, advice) from None
+        raise
     steps = await installing.steps_for(maximo, args.mode, utilities)
     grants = given(grantsNeeded=args.mode != "uninstall" and installing.grants_needed(utilities))
     if steps and not args.dry_run:

@@ -21,7 +21,9 @@ _DATA_USES = ("INTEGRATION", "OSLC", "REPORTING")
 async def copilot_mode(maximo: "Maximo", review: Review) -> None:
     if maximo.load(CopilotSettings).enabled:
         for written in everything_written(review):
-            written.step.needs_person |= written.object in POWERFUL_OBJECTS
+            # A web method of a configuration object may do anything, such as configure the database.
+            is_method = written.step.op == "action" and written.object in CONFIGURATION_OBJECTS
+            written.step.needs_person |= is_method or written.object in POWERFUL_OBJECTS
             if written.object in STAGED_OBJECTS and not written.path:
                 review.warn("this takes effect only after maximo_dbconfig_apply", written.step)
         return
