@@ -12,7 +12,7 @@ def test_a_harmless_statement_passes_and_so_does_what_is_sent(sql):
     sent = checked_statement(sql)
     assert checked_statement(sent) == sent
     if "--" not in sql and "/*" not in sql:
-        assert sent == sql.removesuffix(";")
+        assert sent == sql.strip(";")
 
 
 @pytest.mark.parametrize("sql", HARMFUL + UNPARSED)

@@ -28,9 +28,10 @@ _OPERATIONS = (
     *(exp.Is, exp.In, exp.Between, exp.Like, exp.Escape, exp.Exists, exp.Any, exp.All, exp.Case, exp.If),
     *(exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Neg, exp.DPipe, exp.Window, exp.WindowSpec, exp.WithinGroup),
     *(exp.Cast, exp.TryCast, exp.Extract, exp.Trim, exp.Substring, exp.StrPosition, exp.DateStrToDate, exp.StrToTime),
-    *(exp.IgnoreNulls, exp.RespectNulls, exp.Anonymous),
+    *(exp.IgnoreNulls, exp.RespectNulls, exp.Filter, exp.ConnectByRoot, exp.Anonymous),
 )
 _ALLOWED = frozenset((*_QUERIES, *_VALUES, *_OPERATIONS))
+_SOURCES = (exp.Table, exp.Subquery, exp.Lateral, exp.Values)
 _HINTS = ("NOLOCK", "READUNCOMMITTED")
 _PLAINER = "write it as one plain SELECT, with joins, subqueries, WITH, CASE and built-in functions"
 
@@ -39,7 +40,7 @@ def check_structure(outline: str) -> None:
     tree = _parsed(outline)
     if not isinstance(tree, exp.Query):
         raise Refused("the statement is not a query", _PLAINER)
-    sources = {node.alias_or_name.lower() for node in tree.find_all(exp.Table, exp.Subquery, exp.Lateral, exp.Values)}
+    sources = {node.alias_or_name.lower() for node in tree.find_all(*_SOURCES)}
     for node in tree.walk():
         _check_kind(node)
         if isinstance(node, exp.Table):
@@ -83,8 +84,6 @@ def _check_table(table: exp.Table) -> None:
     if not isinstance(table.this, exp.Identifier | exp.Table):
         raise Refused("the statement reads from a function or another server", "name one of Maximo's tables")
     name = _full_name(table)
-    if table.alias_column_names and _has_secrets(table):
-        raise Refused(f"renaming the columns of {name} could return credential data", "give aliases in the select list")
     if name in words.CATALOGUES or name in words.CATALOGUES_WITH_SECRETS:
         return
     if any(re.fullmatch(words.SYSTEM_NAME, part) for part in name.split(".")):
@@ -106,29 +105,40 @@ def _check_column(column: exp.Column, sources: set[str]) -> None:
 
 def _has_secrets(table: exp.Table) -> bool:
     name = table.name.lower()
-    return _full_name(table) in words.CATALOGUES_WITH_SECRETS or any(one in name for one in words.TABLES_WITH_SECRETS)
+    is_listed = any(one in name for one in words.TABLES_WITH_SECRETS) and name not in words.LOOKALIKES
+    return is_listed or _full_name(table) in words.CATALOGUES_WITH_SECRETS
 
 
-def _own_nodes(select: exp.Select) -> Iterator[exp.Expr]:
+def _own_nodes(root: exp.Expr) -> Iterator[exp.Expr]:
     """Without those of the queries inside it, each of which is checked by itself."""
-    return select.walk(prune=lambda node: node is not select and isinstance(node, exp.Select))
+    return root.walk(prune=lambda node: node is not root and isinstance(node, exp.Select))
+
+
+def _exposes_secrets(source: exp.Expr) -> bool:
+    """A table does, and so do tables in parentheses that have one alias."""
+    if isinstance(source, exp.Table) and isinstance(source.this, exp.Identifier):
+        return _has_secrets(source)
+    return any(isinstance(node, exp.Table) and _has_secrets(node) for node in _own_nodes(source))
 
 
 def _check_whole_rows(select: exp.Select) -> None:
     """The first check refuses credentials by name. These are the ways to reach a column without naming it."""
     nodes = list(_own_nodes(select))
-    tables = [node for node in nodes if isinstance(node, exp.Table)]
-    guarded = [table for table in tables if _has_secrets(table)]
+    sources = [node for node in nodes if isinstance(node, _SOURCES)]
+    guarded = [source for source in sources if _exposes_secrets(source)]
+    table = next((source.name.lower() for source in guarded if isinstance(source, exp.Table)), "")
+    if any(source.alias_column_names for source in guarded):
+        raise Refused(f"renaming the columns of {table} could return credential data", "give aliases with AS")
     if guarded and any(isinstance(node, exp.Join) and node.method == "NATURAL" for node in nodes):
         raise Refused("NATURAL JOIN could compare credential data", "join with ON")
     if isinstance(select.parent, exp.Exists):
         return
-    own_names = {node.alias_or_name.lower() for node in nodes if isinstance(node, exp.Table | exp.Subquery)}
-    harmless = own_names - {name.lower() for table in guarded for name in (table.name, table.alias)}
+    own_names = {source.alias_or_name.lower() for source in sources}
+    harmless = own_names - {name.lower() for source in guarded for name in (source.name, source.alias)}
     for star in (node for node in nodes if isinstance(node, exp.Star)):
         owner = star.parent.table.lower() if isinstance(star.parent, exp.Column) else None
         is_count = isinstance(star.parent, exp.Anonymous)
         if owner and owner not in own_names:
             raise Refused(f"{quoted(owner, 40)}.* belongs to another part of the statement", "name the columns")
         if guarded and not is_count and owner not in harmless:
-            raise Refused(f"* would return credential data of {guarded[0].name.lower()}", "name the columns")
+            raise Refused(f"* would return credential data of {table}", "name the columns")

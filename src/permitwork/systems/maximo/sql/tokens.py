@@ -13,7 +13,7 @@ _TOKEN = re.compile(
     r"""(?P<space>[ \t\r\n]+)
     |(?P<comment>--[^\r\n]*|/\*.*?\*/)
     |(?P<text>[nN]?'(?:[^'\x00]|'')*+')
-    |(?P<quoted>"[^"'\\;\[\]\x00-\x1f\x7f]+"|\[[A-Za-z][\w ]*\])
+    |(?P<quoted>"[^"'\\;\[\]\x00-\x1f\x7f]+"|\[[^"'\\;\[\]\x00-\x1f\x7f]+\])
     |(?P<word>(?![nN]?[qQ]')[A-Za-z]\w*+)
     |(?P<number>(?:\d++\.?+\d*+|\.\d++)(?:[eE][+-]?\d++)?+(?![\w.]))
     |(?P<sign><>|<=|>=|!=|\|\||(?!/\*)[(),.*/%+=<>;-])""",
@@ -62,7 +62,7 @@ class Tokens(list[Token]):
 
 
 def split(sql: str) -> Tokens:
-    """Comments and closing semicolons are left out."""
+    """Comments are left out, and so are semicolons at either end."""
     if len(sql) > LONGEST_STATEMENT:
         raise Refused(f"the statement has {len(sql):,} characters", f"keep it within {LONGEST_STATEMENT:,}")
     tokens, position, space = Tokens(), 0, ""
@@ -73,7 +73,7 @@ def split(sql: str) -> Tokens:
             raise Refused(f"the statement cannot be read at {quoted(sql[position:], 20)}", remedy)
         if found.lastgroup in ("space", "comment"):
             space = " "
-        else:
+        elif tokens or found[0] != ";":
             tokens.append(Token(Kind(str(found.lastgroup)), found[0], space))
             space = ""
         position = found.end()

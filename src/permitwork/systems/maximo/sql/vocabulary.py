@@ -1,5 +1,7 @@
 """The first check: every word of a statement, wherever it stands. It holds however a database parses them."""
 
+import re
+
 from permitwork.core.errors import nearest, quoted
 from permitwork.systems.maximo.sql import words
 from permitwork.systems.maximo.sql.tokens import Kind, Refused, Token, Tokens
@@ -32,15 +34,17 @@ def _check_effect(tokens: Tokens, position: int) -> None:
         raise Refused("the statement would take locks", "leave out FOR UPDATE, WITH RR, WITH RS and locking hints")
     if token.name in words.SEQUENCE_WORDS or pair in _SEQUENCE:
         raise Refused("the statement uses a sequence, which a rollback cannot undo", "select max() of the column")
-    if token.word in words.STATEMENT_WORDS:
+    if token.word in words.STATEMENT_WORDS and pair != ("truncate", "("):
         problem = f"{token.word.upper()} can change data or start another statement"
         raise Refused(problem, f"if it is only a name, put it in double quotes; {USE_TOOLS}")
 
 
 def _check_name(token: Token, *, is_alias: bool) -> None:
     name = token.name
-    if not name.isascii() and not is_alias:  # SQL Server may match it to a name that is refused.
-        raise Refused(f"{quoted(name, 40)} has letters outside ASCII", "use them only after AS, and sort by position")
+    # SQL Server may match other letters to a name that is refused, and Db2 reads what is in brackets as code.
+    is_plain = token.text.isascii() and not (token.text.startswith("[") and re.search(r"[^\w ]", name))
+    if name and not is_plain and not is_alias:
+        raise Refused(f"{quoted(name, 40)} has unusual characters", "use them only after AS, and sort by position")
     if words.is_credential(name) or any(table in name for table in words.SECRET_TABLES):
         problem = f"the statement touches credential data ({name[:60]})"
         raise Refused(problem, "leave that name out, also from conditions and aliases")

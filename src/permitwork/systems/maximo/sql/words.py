@@ -29,10 +29,10 @@ FUNCTIONS = _words(
     "cast choose coalesce convert decode greatest ifnull iif isdate isnull isnumeric least nullif nvl nvl2 to_char",
     "to_clob to_date to_nchar to_number to_timestamp try_cast try_convert value varchar_format timestamp_format",
     "bigint char character dec decfloat decimal digits double float int integer nchar number numeric nvarchar",
-    "nvarchar2 real smallint varchar varchar2 vargraphic datetime2",
+    "nvarchar2 real smallint varchar varchar2 vargraphic datetime2 clob graphic",
     # Numbers
     "abs acos asin atan atan2 bitand ceil ceiling cos degrees exp floor ln log log10 mod pi power radians rand round",
-    "sign sin sqrt tan trunc width_bucket",
+    "sign sin sqrt tan trunc truncate width_bucket",
     # Text
     "ascii char_length character_length charindex chr concat concat_ws datalength difference format hex initcap",
     "instr lcase left len length lengthb locate locate_in_string lower lpad ltrim patindex position posstr",
@@ -50,9 +50,9 @@ FUNCTIONS = _words(
 )
 # The language's own words that a parenthesis may follow.
 SYNTAX_WORDS = _words(
-    "all and any apply as between by case cube distinct else except exists first from group having in intersect join",
+    "all and any apply as between by case cube distinct else except exists filter first from group having in",
     "keep lateral like minus next not offset on option or over path prior rollup select sets some then top union",
-    "using values when where with",
+    "intersect join using values when where with",
 )
 
 # A table is matched by any part of its name, which takes in audit tables and backup copies.
@@ -61,6 +61,7 @@ TABLES_WITH_SECRETS = _words(
     "dmpkgdsttrgt inboundcommcfg mapmanager maxendpointdtl maxintmappingdetail mxodmapp maxpropinstance",
     "maxpropvalue maxqueue maxuser reportbros reportdsparam",
 )
+LOOKALIKES = _words("maxuserid maxuserstatus maxusertype")  # These hold none.
 # The last few are column statistics, which hold sample values.
 CREDENTIAL_NAME = (
     r".*(passw(or)?d(?!duration|warning)|secret(?!ar)|api_?key|encrypt(ed)?value|cryptokey|privatekey|pwhintanswer).*"
@@ -68,13 +69,13 @@ CREDENTIAL_NAME = (
 )
 
 SCHEMAS = _words("dbo maximo")
-SYSTEM_NAME = r"(sys|dba_|all_|user_|cdb_|dbms_|utl_|xp_|sp_|fn_|information_schema).*"
+SYSTEM_NAME = r"(sys|dba_|all_|user_|cdb_|dbms_|utl_|xp_|sp_|fn_|information_schema).*|.*[$].*"
 # The parts of the databases' own catalogues that may be read. Those in the second list hold column statistics.
 CATALOGUES = _words(
-    "sysibm.sysdummy1 sys.dual syscat.tables syscat.views syscat.indexes syscat.indexcoluse sysibm.systables",
+    "sysibm.sysdummy1 sysibm.dual sys.dual syscat.tables syscat.views syscat.indexes syscat.indexcoluse",
     "user_tables all_tables user_views all_views user_indexes all_indexes user_ind_columns all_ind_columns",
     "information_schema.tables information_schema.columns information_schema.views",
-    "sys.tables sys.columns sys.views sys.indexes sys.objects",
+    "sysibm.systables sys.tables sys.columns sys.views sys.indexes sys.objects",
 )
 CATALOGUES_WITH_SECRETS = _words("syscat.columns sysibm.syscolumns user_tab_columns all_tab_columns")
 
