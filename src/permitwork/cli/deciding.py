@@ -2,14 +2,14 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import click
 
 from permitwork.core.call import Call, Decision
 from permitwork.core.plans.asking import wait_while
 from permitwork.core.plans.commit import plan_for
-from permitwork.core.plans.desk import Desk
+from permitwork.core.plans.desk import Desk, PlanView
 from permitwork.core.plans.steps import Step
 from permitwork.core.plans.wording import describe, describe_outcome
 from permitwork.core.system import Connector
@@ -17,7 +17,12 @@ from permitwork.core.working_sets.staging import stage_steps
 from permitwork.store.rows import PlanState
 
 
-async def commit_at_terminal(call: Call, connector: Connector, steps: Sequence[Step]) -> bool:
+async def commit_at_terminal(
+    call: Call,
+    connector: Connector,
+    steps: Sequence[Step],
+    wording: Callable[[PlanView], str] = lambda view: describe(view.plan, view.steps),
+) -> bool:
     """Whether all was applied. Without a terminal the plan is left waiting, since an approval cannot be piped in."""
     desk = Desk(call.store)
     plan = await plan_for(call, await stage_steps(call, connector, steps))
@@ -27,7 +32,7 @@ async def commit_at_terminal(call: Call, connector: Connector, steps: Sequence[S
             click.echo(f"{plan.id} waits for a person: `permitwork approve {plan.id}`, or `permitwork ui`.")
             click.echo("A running server then commits it, or this command does if it is run again.")
             return False
-        click.echo(f"{describe(view.plan, view.steps)}\n")
+        click.echo(f"{wording(view)}\n")
         decision = Decision(click.confirm("Commit this?"))
         await desk.decide(plan.id, plan.digest, decision, by=call.caller, how="terminal")
     await wait_while(call, plan, (PlanState.APPROVED, PlanState.RUNNING), math.inf)
