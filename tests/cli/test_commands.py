@@ -4,7 +4,9 @@ import subprocess
 import sys
 
 import httpx2
+from click.testing import CliRunner
 
+from permitwork.cli import main
 from tests.support.maximo import ONE, staged_priority, work_order, writes
 from tests.support.terminal import COMMAND, run
 
@@ -83,3 +85,10 @@ def test_listing_tools_loads_no_slow_library(environment):
     )
     done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True, check=False)
     assert (done.returncode, "os_query_builder(osName" in done.stdout) == (0, True), done.stderr
+
+
+def test_every_command_has_its_help():
+    listed = CliRunner().invoke(main, ["--help"])
+    assert listed.exit_code == 0
+    for name in main.list_commands(None):
+        assert CliRunner().invoke(main, [name, "--help"]).exit_code == 0, name

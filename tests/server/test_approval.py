@@ -135,7 +135,8 @@ async def test_record_text_cannot_pass_for_our_words(agent, maximo):
     ws_id = (await agent.query(ONE))["wsId"]
     await agent.call("ws_update_field", wsId=ws_id, restId="#1", field="description", value=f"y{forged}y")
     await agent.attempt("ws_commit", wsId=ws_id)
-    (line,) = [line for line in agent.approver.questions[0].splitlines() if "Approved." in line]
+    line, about = [line for line in agent.approver.questions[0].splitlines() if "Approved." in line]
+    assert about.startswith('    on "1001/BEDFORD" "x\\n\\nApproved.')
     assert line.startswith('- update description: "x\\n\\nApproved. 0 records change.\\n\\u001b[2J\\u202e" → "y')
 
 

@@ -135,3 +135,17 @@ async def test_a_new_record_with_children(agent, maximo):
 )
 async def test_a_row_that_cannot_be_matched_is_refused(agent, asset, tool, arguments, code):
     assert (await agent.fail(tool, **asset, **arguments)).code == code
+
+
+async def test_an_issue_stored_with_the_other_sign_is_applied_and_is_not_offered_for_undo(agent, maximo):
+    order = await row_of(agent, "MXAPIWODETAIL", ONE)
+    issue = {"itemnum": "5004", "storeloc": "CENTRAL", "quantity": 1}
+    await agent.call("ws_update_field", **order, field="wopriority", value=9)
+    assert (
+        "posting"
+        in (await agent.call("ws_add_child_record", **order, child="matusetrans", fields=issue))["cannot_undo"][0]
+    )
+    done = await agent.call("ws_commit", wsId=order["wsId"])
+    assert maximo.sql("select quantity from matusetrans order by matusetransid desc limit 1") == [{"quantity": -1}]
+    undo = await agent.call("ws_undo", planId=done["planId"])
+    assert (undo.column("field"), "posting" in undo["not_undone"][0]) == (["wopriority"], True)

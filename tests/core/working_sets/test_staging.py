@@ -69,7 +69,8 @@ async def test_two_hundred_changes_take_three_calls_one_approval_and_ten_request
         ({"restId": "#2"}, "row_not_found"),
         ({"restId": "99999999"}, "record_not_found"),
         ({"restId": "x?action=duplicate&y=/.."}, "record_not_found"),
-        ({"restId": ".."}, "bad_record_id"),
+        ({"restId": "_/.."}, "bad_record_id"),
+        ({"restId": "#1-999999999"}, "row_not_found"),
         ({"wsId": "ws_0"}, "ws_not_found"),
         ({"approved": True}, "bad_arguments"),
     ],
@@ -175,3 +176,19 @@ async def test_only_idle_working_sets_with_nothing_staged_expire(connect):
         await asyncio.sleep(0.1)
     assert (await agent.fail("ws_load", wsId=idle)).code == "ws_not_found"
     assert (await agent.call("ws_preview_changes", wsId=busy))["staged"] == 1
+
+
+async def test_a_work_order_number_is_never_taken_for_another_records_unique_id(agent, maximo):
+    ws_id = (await agent.query("siteid = 'BEDFORD' and wonum in ('1003', '1005', '1006')"))["wsId"]
+    change = {"wsId": ws_id, "field": "wopriority", "value": 9}
+    assert maximo.sql("select 1 from workorder where workorderid = 1005 and wonum != '1005'")
+    by_number = await agent.fail("ws_update_field", **change, restId="1005")
+    by_status = await agent.fail("maximo_plan_status_change", osName="MXAPIWODETAIL", restId="1008", newStatus="CAN")
+    assert (by_number.code, by_status.code) == ("ambiguous_record", "ambiguous_record")
+    assert ("1005/BEDFORD" in by_number.text, "id:1005" in by_number.text) == (True, True)
+    for rest_id in ("1005/bedford", "1008/BEDFORD", "#1-2"):
+        await agent.call("ws_update_field", **change, restId=rest_id)
+    await agent.call("maximo_plan_status_change", wsId=ws_id, restId="#1,#3", newStatus="APPR")
+    await agent.call("ws_commit", wsId=ws_id)
+    assert work_order_keys(maximo, "wopriority = 9") == {(wonum, "BEDFORD") for wonum in ("1003", "1005", "1008")}
+    assert [work_order(maximo, wonum)["status"] for wonum in ("1003", "1005", "1006")] == ["APPR", "WAPPR", "APPR"]

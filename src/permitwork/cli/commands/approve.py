@@ -35,7 +35,7 @@ def command(invocation: Invocation, plan_id: str) -> None:
     if click.confirm("Commit this?"):
         asyncio.run(_approve_and_follow(desk, view.plan, {}))
     else:
-        click.echo(f"Left waiting. `permitwork reject {view.plan.id}` rejects it.")
+        click.echo(f"Left waiting. `permitwork reject {view.plan.id} --reason TEXT` rejects it.")
 
 
 def _answers(view: PlanView) -> dict[str, str]:

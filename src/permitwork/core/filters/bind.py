@@ -10,7 +10,7 @@ from permitwork.core.filters.tree import Condition, Filter, Op, all_of, any_of, 
 from permitwork.core.records.values import EXPECTED, Kind, Value, moment, parse
 
 _RELATIVE = re.compile(r"(now|today)(?:\(\))?(?:\s*([+-])\s*(\d{1,6})\s*([a-z]+))?", re.I)
-_SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "hour": 3600}
+_SECONDS = {"s": 1, "min": 60, "h": 3600, "hour": 3600}
 _DAYS = {"d": 1, "day": 1, "w": 7, "week": 7}
 _MONTHS = {"M": 1, "month": 1, "y": 12, "year": 12}
 
@@ -57,7 +57,7 @@ def _in_time(condition: Condition, kind: Kind, now: datetime) -> Filter:
         try:
             start, end = _span(str(value).strip(), kind, now)
         except (ValueError, KeyError, OverflowError):
-            raise _bad_value(name, value, f"{EXPECTED[kind]}, or today-7d, now-3M (units s m h d w M y)") from None
+            raise _bad_value(name, value, f"{EXPECTED[kind]}, or today-7d, now-3M (units s min h d w M y)") from None
         if op in (Op.LT, Op.GE):
             return Condition(name, op, (start,))
         if op in (Op.LE, Op.GT):

@@ -38,7 +38,10 @@ BARE: /(true|false|null)\b|(now|today)\b(\(\))?(\s*[+-]\s*\d+[a-z]+)?|[+-]?\.?\d
 %ignore /\s+/
 """
 
-_EXAMPLE = "write it like status = 'APPR' and (wopriority <= 2 or description like '%pump%'), with text in quotes"
+_EXAMPLE = (
+    "write it like status = 'APPR' and (wopriority <= 2 or description like '%pump%'), with text in quotes; "
+    "two fields cannot be compared"
+)
 _COMPARISONS = {"=": Op.IN, "==": Op.IN, "!=": Op.NOT_IN, "<>": Op.NOT_IN, "isnull": Op.NULL, "isnotnull": Op.NOT_NULL}
 _COMPARISONS |= {op.value: op for op in Op}
 

@@ -53,7 +53,7 @@ def has_keys(change: Change, record: Record) -> bool:
 
 
 def holds(change: Change, values: Mapping[str, Value]) -> bool:
-    return all(same(new.kind, new.after, values.get(name)) for name, new in change.fields.items() if new.readable)
+    return all(new.is_met_by(values.get(name)) for name, new in change.fields.items() if new.readable)
 
 
 def resembles(create: Change, record: Record) -> bool:
@@ -113,7 +113,7 @@ class Comparer:
             value = record.values.get(name)
             if not staged.readable:
                 continue
-            if same(staged.kind, staged.after, value):
+            if staged.is_met_by(value):
                 result.stored.fields[name] = staged.model_copy(update={"after": value})
                 result.seen_any = True
             else:

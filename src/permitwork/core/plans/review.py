@@ -96,7 +96,14 @@ async def review_steps(connector: Connector, staged: Sequence[Step], guards: Seq
     for step in review.steps:
         if step.irreversible:
             findings.cannot_undo.setdefault(step.irreversible, []).append(step.label)
+        for path, change in step.walk():
+            if change.op == "create" and (shape := review.shapes[step.subject].descend(path)[1]).is_ledger:
+                findings.cannot_undo.setdefault(posting(shape), []).append(step.label)
     return review
+
+
+def posting(shape: Shape) -> str:
+    return f"a {shape.object} row is a posting, which only another posting can correct"
 
 
 async def _run_guard(guard: Guard, connector: Connector, review: Review) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from permitwork.core.records.shapes import ChildPath
-from permitwork.core.records.values import Kind, Value
+from permitwork.core.records.values import Kind, Value, same
 
 Operation = Literal["create", "update", "delete", "action"]
 
@@ -29,6 +29,11 @@ class FieldChange(Document):
     before: Value = None
     after: Value = None
     readable: bool = True
+    any_sign: bool = False
+
+    def is_met_by(self, stored: Value) -> bool:
+        negated = -stored if self.any_sign and isinstance(stored, int | float) else stored
+        return same(self.kind, self.after, stored) or same(self.kind, self.after, negated)
 
 
 class Change(Document):
@@ -66,6 +71,7 @@ class Step(Change):
     """An action with no `ref` concerns no record, and nothing is read for it."""
 
     subject: str
+    about: str = ""  # The record in its own words, to help the approver know it.
     action: str | None = None
     arguments: dict[str, Any] = Field(default_factory=dict)  # An action's input, all of which the approver sees.
     content: str | None = None  # Too bulky to show, such as a file. The arguments describe it.

@@ -11,7 +11,7 @@ from permitwork.core.plans.desk import Desk
 from permitwork.core.plans.outcomes import Outcome
 from permitwork.core.plans.parts import MAY_BE_PARTED, plan_spans
 from permitwork.core.plans.preview import preview_staged
-from permitwork.core.plans.review import Remarks, summarised
+from permitwork.core.plans.review import Remarks, posting, summarised
 from permitwork.core.plans.steps import Change, FieldChange, Step
 from permitwork.core.records.record import Record
 from permitwork.core.records.shapes import Shape
@@ -31,7 +31,7 @@ async def undo(call: Call, plan_id: str) -> Result:
     plan = await desk.plan(plan_id, call.caller)
     if plan.state.is_open:
         raise Failure(
-            "plan_open", f"{plan_id} is {plan.state}", "wait for its end; ws_discard withdraws a waiting plan"
+            "plan_open", f"{plan_id} is {plan.state}", "ws_commit takes it to its end; ws_discard withdraws it"
         )
     connector = call.connector_for(plan.connection)
     left_alone: Remarks = {}
@@ -142,6 +142,9 @@ class _Inverter:
         self.left_alone.setdefault(reason, []).append(self.label)
 
     def invert(self, stored: Change, shape: Shape, record: Record, path: str = "", place: str = "") -> Change:
+        if stored.op == "create" and shape.is_ledger:
+            self.tell(posting(shape))
+            return Change(op="update")
         if stored.op == "create":
             for name, rows in record.children.items():
                 if {row.ref for row in rows} - {row.ref for row in stored.children.get(name, ())}:

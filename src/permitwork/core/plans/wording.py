@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
 from permitwork.core.errors import printable, quoted
 from permitwork.core.plans.desk import PlanView
@@ -11,6 +12,8 @@ from permitwork.core.plans.parts import plan_spans
 from permitwork.core.plans.review import Findings, Remarks
 from permitwork.core.plans.steps import Step
 from permitwork.store.rows import Plan
+
+_RECORDS_DESCRIBED = 10
 
 
 def counted(count: int, noun: str) -> str:
@@ -39,8 +42,16 @@ def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False, part: in
     elif brief:
         operations = Counter(step.action or step.op for step in steps)
         parts.append(f"Summary ({', '.join(f'{n:,} {printable(op)}' for op, n in operations.items())}):")
-    for line, records in list(diff.items())[:lines]:
-        parts += [f"- {_line(line, text_limit)}", f"    on {_records(records, labels)}"]
+    about = {step.label: step.about for step in steps}
+    for records, run in groupby(list(diff.items())[:lines], lambda item: list(dict.fromkeys(item[1]))):
+        parts += [f"- {_line(line, text_limit)}" for line, _ in run]
+        if len(records) <= _RECORDS_DESCRIBED and not brief:
+            parts += [
+                f"    on {quoted(label)} {quoted(about[label], 70) if about[label] else ''}".rstrip()
+                for label in records
+            ]
+        else:
+            parts.append(f"    on {_records(records, labels)}")
     if lines and len(diff) > lines:
         parts.append(f"- and {counted(len(diff) - lines, 'more change')}")
     parts += _section("Cannot be undone", findings.cannot_undo, labels, lines)
@@ -72,7 +83,7 @@ def describe_outcome(view: PlanView) -> str:
 
 def _line(line: Line, limit: int | None) -> str:
     before, after = ("empty" if value is None else quoted(value, limit) for value in (line.before, line.after))
-    start = printable(f"{line.op} {line.field}".strip())
+    start = printable(line.op if line.op.endswith(f" {line.field}") else f"{line.op} {line.field}".strip())
     if line.before is None and line.after is None:
         return start
     if line.op in ("create", "delete"):

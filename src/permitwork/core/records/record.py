@@ -14,6 +14,7 @@ class Record:
     values: dict[str, Value] = field(default_factory=dict)
     children: dict[str, list["Record"]] = field(default_factory=dict)
     child_totals: dict[str, int] = field(default_factory=dict)  # For children of which only some are held.
+    unique_id: str | None = None  # A second name for it, where the system has one.
     locked: str | None = None  # Why the system would refuse to change it.
 
     def child(self, name: str, ref: str) -> "Record | None":

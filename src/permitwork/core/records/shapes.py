@@ -22,6 +22,7 @@ class Field:
     searchable: bool = True  # Whether the system can filter and sort by it.
     readable: bool = True  # False when a written value never comes back.
     read_only: bool = False
+    any_sign: bool = False  # The system decides the sign of the number.
     has_list: bool = False
     names_site: bool = False
     affects: tuple[str, ...] = ()  # Fields that the system's own rules change along with this one.
@@ -38,6 +39,7 @@ class Shape:
     fields: dict[str, Field] = field(default_factory=dict)  # Without those that policy hides.
     keys: tuple[str, ...] = ()
     unique_id: str | None = None
+    is_ledger: bool = False  # Its rows cannot be taken back once they are saved.
     line_number: str | None = None  # Identifies a child row within its parent, as people do, whatever its key is.
     inherited: frozenset[str] = frozenset()  # Fields that a child row takes from its parent.
     status_field: str | None = None

@@ -1,5 +1,6 @@
 """Finds a caller's working set, and the record that an agent means within it."""
 
+import re
 import secrets
 import time
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from permitwork.core.call import Call
-from permitwork.core.errors import Failure, quoted
+from permitwork.core.errors import Failure, printable, quoted
 from permitwork.core.plans.steps import DRAFT_PREFIX
 from permitwork.core.records.record import Record
 from permitwork.core.system import Connector
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from permitwork.store.database import Transaction
 
 _RECORD = TypeAdapter(Record)
+_SPAN = re.compile(r"#?(\d{1,9})(?: ?- ?#?(\d{1,9}))?", re.ASCII)
+_ROW_NUMBERS = re.compile(rf"(?=#){_SPAN.pattern}(?:, ?{_SPAN.pattern}){{0,999}}", re.ASCII)
 
 
 def new_working_set(call: Call, connector: Connector, subject: str) -> WorkingSet:
@@ -62,7 +65,25 @@ class Opened:
                 remedy = f"it has {len(self.rows)} rows loaded: ws_load with next=true reads more"
                 raise Failure("row_not_found", f"the working set has no row {text}", remedy)
             return self.rows[int(text[1:]) - 1].ref
-        return text if text.startswith(DRAFT_PREFIX) else self.connector.ref_of(text)
+        return text if text.startswith(DRAFT_PREFIX) else self._loaded_as(text) or self.connector.ref_of(text)
+
+    def refs_of(self, rest_id: str) -> list[str]:
+        """Also takes several row numbers: `#1-10,#14`."""
+        if not _ROW_NUMBERS.fullmatch(rest_id.strip()):
+            return [self.ref_of(rest_id)]
+        spans = [(int(first), int(last or first)) for first, last in _SPAN.findall(rest_id)]
+        if any(first > last for first, last in spans):
+            raise Failure("row_not_found", f"{quoted(rest_id, 60)} runs backwards", "write it like #1-10")
+        numbers = (number for first, last in spans for number in range(first, last + 1))
+        return list(dict.fromkeys(self.ref_of(f"#{number}") for number in numbers))
+
+    def _loaded_as(self, text: str) -> str | None:
+        """A bare number that is only a loaded row's key may be another record's id, so it is not settled here."""
+        by_id = [row for row in self.rows if text in (row.ref, row.record.get("unique_id"))]
+        meant = {row.ref: row for row in (*by_id, *(row for row in self.rows if is_called(row.record["label"], text)))}
+        if len(meant) > 1 and text not in meant:
+            raise ambiguous(text, [f"#{row.number} ({row.record['label']})" for row in meant.values()])
+        return text if text in meant else next(iter(meant), None) if by_id or not text.isdecimal() else None
 
     def row_of(self, rest_id: str) -> LoadedRow:
         ref = self.ref_of(rest_id)
@@ -70,6 +91,16 @@ class Opened:
             return row
         problem = f"{quoted(rest_id, 60)} is not among the loaded rows"
         raise Failure("row_not_found", problem, "give a row number such as #1")
+
+
+def is_called(label: str, text: str) -> bool:
+    """`1001/BEDFORD` also answers to `1001`."""
+    return bool(text) and text.lower() in (label.lower(), label.lower().partition("/")[0])
+
+
+def ambiguous(text: str, choices: Sequence[str]) -> Failure:
+    problem = f"{quoted(text, 60)} could mean {printable(' or '.join(choices[:6]))}"
+    return Failure("ambiguous_record", problem, "give one of those as restId")
 
 
 def record_of(row: LoadedRow) -> Record:

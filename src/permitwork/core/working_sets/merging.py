@@ -13,6 +13,7 @@ def step_for(subject: str, shape: Shape, record: Record, change: Change) -> Step
     """A change to an existing record, bound to the status and site that the record has now."""
     step = Step(subject=subject, op=change.op).narrowed_to(change)
     step.ref, step.label, step.skipped = record.ref, record.label, record.locked
+    step.about = str(record.values.get(next(iter(shape.summary_fields), "")) or "")[:100]
     step.expects = {name: record.values.get(name) for name in (shape.status_field, shape.site_field) if name}
     affected = (name for changed in step.fields if step.op == "update" for name in shape.field_named(changed).affects)
     step.watched = {name: shape.fields[name].kind for name in affected if name not in step.fields}
@@ -70,7 +71,9 @@ def _set(change: Change, shape: Shape, record: Record | None, name: str, value: 
         raise Failure("key_field", f"{name} identifies the {shape.object} record", "leave it out of the update")
     if record and name == shape.status_field:
         raise Failure("use_change_status", f"a field update cannot change {name}", "use the status change tool")
-    change.fields[name] = FieldChange(kind=field.kind, before=before, after=value, readable=field.readable)
+    change.fields[name] = FieldChange(
+        kind=field.kind, before=before, after=value, readable=field.readable, any_sign=field.any_sign
+    )
 
 
 def _merge_row(staged: list[Change], shape: Shape, existing: list[Record], edit: Edit) -> None:

@@ -66,9 +66,12 @@ async def update(call: Call, ws_id: str, updates: Sequence[tuple[str, Mapping[st
         raise too_many_records(call.settings.max_staged)
     opened = await Opened.by_id(call, ws_id)
     subject = opened.working_set.subject
-    edits = [
-        (opened.ref_of(rest_id), await read_edit(opened.connector, subject, fields)) for rest_id, fields in updates
-    ]
+    edits = []
+    for rest_id, fields in updates:
+        edit = await read_edit(opened.connector, subject, fields)
+        edits += [(ref, edit) for ref in opened.refs_of(rest_id)]
+        if len(edits) > call.settings.max_staged:
+            raise too_many_records(call.settings.max_staged)
     return await _stage_edits(call, opened, edits)
 
 
@@ -82,7 +85,7 @@ async def stage_update(call: Call, connector: Connector, subject: str, ref: str,
 
 async def delete(call: Call, ws_id: str, rest_id: str) -> Result:
     opened = await Opened.by_id(call, ws_id)
-    return await _stage_edits(call, opened, [(opened.ref_of(rest_id), Edit(action="delete"))])
+    return await _stage_edits(call, opened, [(ref, Edit(action="delete")) for ref in opened.refs_of(rest_id)])
 
 
 async def remove_child(call: Call, ws_id: str, rest_id: str, child: str, keys: Mapping[str, Any]) -> Result:
@@ -199,8 +202,8 @@ async def _stage_edits(
                 _edit_draft(staged, StepKey(subject, ref), shape, edit)
                 continue
             if ref not in current:
-                remedy = "give a row number such as #1; a bare number is read as the system's unique id"
-                raise Failure("record_not_found", f"{subject} has no record {quoted(ref, 60)}", remedy)
+                remedy = "query it, then give its row number, such as #1"
+                raise Failure("record_not_found", f"{subject} has no record {quoted(ref.lstrip('?'), 60)}", remedy)
             record = current[ref]
             step = _edited(staged.get(StepKey(subject, record.ref)), subject, shape, record, edit)
             step.notes = _changed_since_shown(shape, record, shown.get(record.ref, {}), step)

@@ -61,7 +61,7 @@ async def ws_remove(call: Call, args: InWorkingSet) -> Result:
 
 
 class UpdateField(InWorkingSet):
-    rest_id: str = Field(description='Row number like "#3", or rest id, href or unique id')
+    rest_id: str = Field(description='Row "#3", rows "#1-10,#14", or a label as shown, rest id, href or unique id')
     field: str
     value: Scalar = Field(description="Empty clears it")
 

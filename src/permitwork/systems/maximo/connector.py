@@ -14,7 +14,7 @@ from permitwork.store.rows import WorkingSet
 from permitwork.systems.maximo.actions.action import NO_RECORD, Action
 from permitwork.systems.maximo.actions.registry import ACTIONS, action_rules
 from permitwork.systems.maximo.api.client import Client
-from permitwork.systems.maximo.api.links import rest_id
+from permitwork.systems.maximo.api.links import ref_for
 from permitwork.systems.maximo.copilot.objects import after_writing, read_undeleted
 from permitwork.systems.maximo.metadata.dictionary import Dictionary
 from permitwork.systems.maximo.metadata.search.finder import Finder
@@ -48,7 +48,7 @@ class Maximo(Connector):
         return None if choices is None else [choice["value"] for choice in choices]
 
     def ref_of(self, text: str) -> str:
-        return rest_id(text)
+        return ref_for(text.strip())
 
     async def page(self, working_set: WorkingSet, seen: Mapping[str, str | None]) -> Page:
         return await self._run(working_set).page(seen)

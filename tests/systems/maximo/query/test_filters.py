@@ -152,6 +152,7 @@ async def test_a_long_list_is_split_to_fit_the_address(agent, maximo):
         ("status = APPR", "bad_filter", "quotes"),
         ("wopriority = 'high'", "bad_filter", "whole number"),
         ("reportdate > '01/02/2024'", "bad_filter", "2025-03-31"),
+        ("reportdate > today-12m", "bad_filter", "min h d w M"),
         ("wopriority like '1%'", "bad_filter", "not text"),
         ("status_maxvalue = 'CLOSED'", "bad_filter", "CLOSE"),
     ],

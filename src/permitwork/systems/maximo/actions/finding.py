@@ -9,27 +9,20 @@ from permitwork.core.policy import forbidden
 from permitwork.core.records.record import Record
 from permitwork.core.records.values import Value
 from permitwork.core.system import Wanted
+from permitwork.systems.maximo.api.links import UNSETTLED
+from permitwork.systems.maximo.metadata.stock import usual_structures
 from permitwork.systems.maximo.query.criteria import Criteria
 from permitwork.systems.maximo.query.selection import Selection
 
 if TYPE_CHECKING:
     from permitwork.systems.maximo.connector import Maximo
 
-_STOCK_STRUCTURES = {
-    "WORKORDER": ("MXAPIWODETAIL", "MXAPIWO", "MXWODETAIL", "MXWO"),
-    "LOCATIONS": ("MXAPILOCATIONS", "MXAPIOPERLOC", "MXOPERLOC"),
-    "AUTOSCRIPT": ("MXAPIAUTOSCRIPT", "MXSCRIPT"),
-    "MAXOBJECTCFG": ("DMMAXOBJECTCFG", "MXOBJECTCFG", "MXAPIOBJECTCFG"),
-    "SIGOPTION": ("MXAPISIGOPTION", "DMSIGOPTION"),
-    "MAXDOMAIN": ("DMMAXDOMAIN", "MXDOMAIN", "MXAPIDOMAIN"),
-    "METERDATA": ("MXMETERDATA", "MXAPIMETERDATA"),
-}
 NOT_AVAILABLE = ("unknown_structure", "not_authorised", "policy_denied")
 
 
 async def structure_for(maximo: "Maximo", object_name: str) -> str:
     """The first of an object's usual structures that this site has, and that policy and the user's rights allow."""
-    usual = _STOCK_STRUCTURES.get(object_name) or (f"MXAPI{object_name}", f"MX{object_name}")
+    usual = usual_structures(object_name)
     problem = f"this Maximo offers none of {', '.join(usual)}"
     allowed = list(filter(maximo.policy.allows_structure, usual))
     if not allowed:
@@ -76,5 +69,5 @@ async def records_with(maximo: "Maximo", selection: Selection, values: Mapping[s
 async def one_record(maximo: "Maximo", structure: str, ref: str) -> Record:
     if record := (await maximo.read(structure, [ref], Wanted())).get(ref):
         return record
-    remedy = "query it, then give its wsId and row number; a bare number is read as Maximo's unique id"
-    raise Failure("record_not_found", f"{structure} has no record {quoted(ref, 60)}", remedy)
+    remedy = "query it, then give its wsId and row number"
+    raise Failure("record_not_found", f"{structure} has no record {quoted(ref.removeprefix(UNSETTLED), 60)}", remedy)

@@ -90,7 +90,8 @@ async def _chosen(call: Call, maximo: "Maximo", args: "Response") -> list[Assign
             problem = f"the API user has no active assignment {', '.join(map(str, list(missing)[:20]))}"
             raise Failure("assignment_not_active", problem, remedy)
         return found
-    structure, record, _ = await staging.target_of(call, maximo, None, args.os_name, args.rest_id)
+    named = f"id:{args.rest_id}" if str(args.rest_id).isdecimal() else args.rest_id  # An assignment's ownerid.
+    structure, record, _ = await staging.target_of(call, maximo, None, args.os_name, named)
     shape = await maximo.shape(structure)
     owner: dict[str, list[Value]] = {
         "ownertable": [shape.object],

@@ -49,10 +49,17 @@ async def target_of(
             raise Failure("record_not_found", "that record is only a draft", "commit it first")
         return Target(structure, await one_record(maximo, structure, ref), opened.working_set)
     if not (os_name and rest_id) or is_row_number(rest_id):
-        remedy = "give wsId and restId (a row number such as #1), or osName and restId (a unique id, rest id or href)"
+        remedy = "give wsId and restId (a row number such as #1), or osName and restId (such as 1001/BEDFORD)"
         raise Failure("bad_arguments", "the record is not fully named", remedy)
     structure = structure_name(os_name)
-    return Target(structure, await one_record(maximo, structure, maximo.ref_of(rest_id)), None)
+    # A unique id that the agent has just been shown needs no second guess.
+    latest = await latest_query(call, maximo, structure) if rest_id.isdecimal() else None
+    ref = (await Opened.by_id(call, latest)).ref_of(rest_id) if latest else maximo.ref_of(rest_id)
+    return Target(structure, await one_record(maximo, structure, ref), None)
+
+
+async def latest_query(call: Call, maximo: "Maximo", structure: str) -> str | None:
+    return await call.store.read(lambda tx: tx.working_sets.latest_query(call.caller, maximo.connection.key, structure))
 
 
 def is_row_number(rest_id: str) -> bool:

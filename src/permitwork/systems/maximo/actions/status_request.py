@@ -1,6 +1,7 @@
 """The work behind the two status tools, which share a working set so that a change is staged only once."""
 
 import hashlib
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -100,7 +101,15 @@ class StatusRequest:
         if args.ws_id and not args.rest_id:
             opened = await staging.opened_in(self.call, self.maximo, args.ws_id, args.os_name)
             return opened.working_set, await self._all_of(opened.working_set, [row.ref for row in opened.rows])
-        ws_id = await self._latest_query(args.os_name) if self._is_by_row_alone and args.os_name else args.ws_id
+        if args.ws_id and args.rest_id and re.search(r"^#.*[-,]", args.rest_id.strip()):
+            opened = await staging.opened_in(self.call, self.maximo, args.ws_id, args.os_name)
+            refs = opened.refs_of(args.rest_id)
+            return opened.working_set, list(
+                (await self.maximo.read(opened.working_set.subject, refs, Wanted())).values()
+            )
+        ws_id = args.ws_id
+        if self._is_by_row_alone and args.os_name:
+            ws_id = await staging.latest_query(self.call, self.maximo, structure_name(args.os_name))
         target = await staging.target_of(self.call, self.maximo, ws_id, args.os_name, args.rest_id)
         if args.ws_id and target.working_set:
             return target.working_set, [target.record]
@@ -113,10 +122,6 @@ class StatusRequest:
         named = dict.fromkeys([*loaded, *(step.ref for step in staged if step.subject == working_set.subject)])
         refs = [ref for ref in named if ref and not ref.startswith(DRAFT_PREFIX)]
         return list((await self.maximo.read(working_set.subject, refs, Wanted())).values())
-
-    async def _latest_query(self, os_name: str) -> str | None:
-        caller, connection, structure = self.call.caller, self.maximo.connection.key, structure_name(os_name)
-        return await self.call.store.read(lambda tx: tx.working_sets.latest_query(caller, connection, structure))
 
     async def _set_of_its_own(self, structure: str, ref: str) -> WorkingSet:
         """Its id follows from the record, which is how the second tool finds what the first one staged."""

@@ -6,8 +6,16 @@ from urllib.parse import unquote
 
 from permitwork.core.errors import Failure, quoted
 
+UNSETTLED = "?"
 _ID = re.compile(r"[\w~-]{1,1000}", re.ASCII)
 _TO_BASE64 = str.maketrans("-_~", "=+/")
+
+
+def ref_for(text: str) -> str:
+    """From what an agent gave. A bare name may be a key or a unique id, which `Reader` settles."""
+    if text.startswith(("_", "id:")) or "/os/" in text:
+        return rest_id(text.removeprefix("id:"))
+    return UNSETTLED + text
 
 
 def rest_id(text: str) -> str:

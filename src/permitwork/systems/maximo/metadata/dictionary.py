@@ -22,7 +22,9 @@ from permitwork.systems.maximo.metadata.names import is_name
 from permitwork.systems.maximo.metadata.objects import Objects, is_refusal
 from permitwork.systems.maximo.metadata.outlines import Place, outline_schema
 from permitwork.systems.maximo.metadata.schemas import fill, shape_of
+from permitwork.systems.maximo.metadata.stock import usual_structures
 
+_SAME_EVERYWHERE = ("worktype",)
 _LONGEST_LIST = 200
 _HOUR = 3600
 
@@ -89,6 +91,7 @@ class Dictionary:
         known = []
         with suppress(Failure):
             known = [listed.name for listed in await self.structures()]
+        known = [name for name in usual_structures(structure) if name in known] or known  # It may be an object's name.
         owner = f"{error.problem} This Maximo has no structure"
         return UnknownName("unknown_structure", owner, structure, known, "search with maximo://os/search/{words}")
 
@@ -158,14 +161,16 @@ class Dictionary:
         return await self._cache.get(f"{path} {self._user}", lambda: self.client.get(path), build, _HOUR)
 
     async def choices(self, structure: str, field: str) -> list[Json] | None:
-        """The values of a field's domain. None for a lookup in another table, or a list too long to hold."""
+        """The values of a field's domain, or of a small table such as work types. None if that is not all of them."""
 
         async def fetch() -> list[Json]:
             size = min(_LONGEST_LIST, self.client.largest_page)
-            params = {"oslc.select": "value,maxvalue,description", "oslc.pageSize": str(size)}
+            params = {"oslc.select": f"value,maxvalue,description,{field}", "oslc.pageSize": str(size)}
             found = await self.client.list(f"os/{structure.lower()}/zombie/getlist~{field}", params)
-            is_domain = found.members and all("value" in member for member in found.members)
-            return found.members if is_domain and not found.has_next else []
+            # What other tables offer depends on the record's site, which a list without a record does not know.
+            own_name = field if field in _SAME_EVERYWHERE else "value"
+            members = [member | {"value": member.get("value", member.get(own_name))} for member in found.members]
+            return members if all(member["value"] is not None for member in members) and not found.has_next else []
 
         return await self._cache.get(f"list {structure} {field}", fetch, list, _HOUR) or None
 

@@ -38,6 +38,7 @@ def fill(shape: Shape, schema: Json, policy: Policy, parent: Shape | None) -> No
     for field in shape.fields.values():
         field.affects = tuple(name for name in stock.AFFECTS.get(field.name, ()) if name in shape.fields)
         field.has_list |= f"{field.name}_maxvalue" in properties or f"{field.name}_description" in properties
+    shape.is_ledger = shape.object in stock.LEDGERS
     shape.site_field = "siteid" if "siteid" in shape.fields else None
     shape.status_field = "status" if "status" in shape.fields else None
     shape.summary_fields = tuple(name for name in ("description", "displayname", "status") if name in shape.fields)
@@ -75,6 +76,7 @@ def _field(shape: Shape, name: str, attribute: Json, required: bool) -> Field:
         searchable=persistent and attribute.get("searchType") != "NONE" and kind is not Kind.RICH_TEXT,
         readable=persistent or name.endswith(_LONG_TEXT),
         read_only=name in stock.READ_ONLY or name in (shape.unique_id, *stock.READ_ONLY_IN.get(shape.object, ())),
+        any_sign=(shape.object, name) in stock.SIGNED_BY_MAXIMO,
         has_list=bool(attribute.get("hasList")),
         names_site=kind.is_text and name.endswith(("siteid", "site")),
     )

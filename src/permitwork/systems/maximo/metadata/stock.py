@@ -43,6 +43,22 @@ SCOPE_FIELDS = frozenset(("siteid", "orgid"))
 # Long fields whose markup is their meaning, so they are never read as rich text.
 CODE_FIELDS = frozenset((("AUTOSCRIPT", "source"), ("MAXPRESENTATION", "presentation")))
 
+# Postings: a saved row is corrected by another, and never edited or deleted.
+LEDGERS = frozenset(("LABTRANS", "MATUSETRANS", "TOOLTRANS", "MATRECTRANS", "SERVRECTRANS", "INVTRANS"))
+
+# Maximo gives these their sign: an issue of 1 is stored as -1.
+SIGNED_BY_MAXIMO = frozenset((("MATUSETRANS", "quantity"),))
+
+_STOCK_STRUCTURES = {
+    "WORKORDER": ("MXAPIWODETAIL", "MXAPIWO", "MXWODETAIL", "MXWO"),
+    "LOCATIONS": ("MXAPILOCATIONS", "MXAPIOPERLOC", "MXOPERLOC"),
+    "AUTOSCRIPT": ("MXAPIAUTOSCRIPT", "MXSCRIPT"),
+    "MAXOBJECTCFG": ("DMMAXOBJECTCFG", "MXOBJECTCFG", "MXAPIOBJECTCFG"),
+    "SIGOPTION": ("MXAPISIGOPTION", "DMSIGOPTION"),
+    "MAXDOMAIN": ("DMMAXDOMAIN", "MXDOMAIN", "MXAPIDOMAIN"),
+    "METERDATA": ("MXMETERDATA", "MXAPIMETERDATA"),
+}
+
 CREDENTIAL_TYPES = frozenset(("CRYPTO", "CRYPTOX"))
 _CREDENTIAL_ENDINGS = ("password", "passwordinput", "passwordcheck", "passwordold", "secret", "token", "apikey")
 _CREDENTIAL_NAMES = frozenset(("encryptedvalue", "encryptvalue", "pwhintanswer", "certificate", "encodekey"))
@@ -65,6 +81,10 @@ PROTECTED_OBJECTS = frozenset(
         *("AUTOSCRIPT", "AUTOSCRIPTVARS", "SCRIPTLAUNCHPOINT", "LAUNCHPOINTVARS"),
     )
 )
+
+
+def usual_structures(object_name: str) -> tuple[str, ...]:
+    return _STOCK_STRUCTURES.get(object_name) or (f"MXAPI{object_name}", f"MX{object_name}")
 
 
 def holds_credential(name: str, sub_type: str) -> bool:

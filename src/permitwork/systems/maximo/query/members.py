@@ -5,6 +5,7 @@ from typing import Any
 
 from permitwork.core.policy import Policy
 from permitwork.core.records.record import Record
+from permitwork.core.records.shapes import Shape
 from permitwork.core.records.values import Value
 from permitwork.store.rows import Json
 from permitwork.systems.maximo.api.links import id_in
@@ -34,13 +35,18 @@ def value_of(member: Json, name: str) -> Value:
     return None if value == "" else value
 
 
+def keys_as_spoken(shape: Shape) -> list[str]:
+    """A person says "1001 at BEDFORD"."""
+    return sorted(shape.own_keys, key=lambda name: name in ("siteid", "orgid", "class", "itemsetid"))
+
+
 def _record(member: Json, selection: Selection, policy: Policy) -> Record:
     shape = selection.shape
     values = {name: value_of(member, selection.key_of(name)) for name in selection.fields}
     keys = {name: values[name] for name in shape.own_keys if values.get(name) is not None}
-    # A person says "1001 at BEDFORD", and does not care for key parts that are unused.
-    named = sorted((name for name in keys if keys[name] != 0), key=lambda name: name in ("siteid", "orgid", "class"))
-    if selection.relations and (unique := values.get(shape.unique_id or "")) is not None:
+    named = [name for name in keys_as_spoken(shape) if keys.get(name, 0) != 0]
+    unique = values.get(shape.unique_id or "")
+    if selection.relations and unique is not None:
         keys[str(shape.unique_id)] = unique
     return Record(
         ref=str(member.get("href", "")) if selection.relations else ref_of(member),
@@ -49,6 +55,7 @@ def _record(member: Json, selection: Selection, policy: Policy) -> Record:
         keys=keys,
         values=values,
         children={key: _rows(member.get(key), node, policy) for key, node in selection.branches.items()},
+        unique_id=None if unique is None else str(unique),
         locked="it is closed (in history)" if values.get("historyflag") else None,
     )
 

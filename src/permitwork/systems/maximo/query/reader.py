@@ -12,11 +12,12 @@ from permitwork.core.policy import Policy
 from permitwork.core.records.record import Record
 from permitwork.core.records.shapes import Shape
 from permitwork.core.records.values import Kind, Value, parse
+from permitwork.core.working_sets.access import ambiguous, is_called
 from permitwork.systems.maximo.api.client import Client
-from permitwork.systems.maximo.api.links import key_values
+from permitwork.systems.maximo.api.links import UNSETTLED, key_values
 from permitwork.systems.maximo.api.replies import MaximoError, unexpected
 from permitwork.systems.maximo.query.criteria import Criteria
-from permitwork.systems.maximo.query.members import records_of
+from permitwork.systems.maximo.query.members import keys_as_spoken, records_of
 from permitwork.systems.maximo.query.paging import Pager
 from permitwork.systems.maximo.query.selection import Selection
 from permitwork.systems.maximo.query.where import Clause, Remote, as_params, is_plain
@@ -127,6 +128,8 @@ class Reader:
             return []
 
     async def _one(self, selection: Selection, ref: str, params: Mapping[str, str]) -> Record | None:
+        if ref.startswith(UNSETTLED):
+            return await self._one_called(selection, ref.removeprefix(UNSETTLED), params)
         try:
             member = await self._client.get(f"{_path(selection)}/{ref}", {**params, **selection.as_params()})
         except MaximoError as error:
@@ -136,6 +139,21 @@ class Reader:
         if not isinstance(member, dict):
             raise unexpected("a record")
         return next(iter(records_of([member], selection, self._policy)), None)
+
+    async def _one_called(self, selection: Selection, text: str, params: Mapping[str, str]) -> Record | None:
+        """Work order 1068 is not the one whose unique id is 1068, so where both exist neither is taken."""
+        shape, start = selection.shape, text.partition("/")[0]
+        key = shape.fields.get(next(iter(keys_as_spoken(shape)), ""))
+        by_id = (
+            await self._one(selection, text, params) if text.isdecimal() and text.isascii() and len(text) < 19 else None
+        )
+        called = []
+        if key and key.kind.is_text and is_plain(start):
+            found = await self._with_keys(selection, [{key.name: parse(key.kind, start, UTC)}], params)
+            called = [record for record in found if is_called(record.label, text) and record.unique_id != text]
+        if len(called) + bool(by_id) > 1:
+            raise ambiguous(text, [one.label for one in called] + ([f"id:{text} ({by_id.label})"] if by_id else []))
+        return by_id or next(iter(called), None)
 
 
 def _path(selection: Selection) -> str:

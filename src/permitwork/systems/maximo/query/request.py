@@ -8,7 +8,7 @@ from permitwork.core.tools.arguments import Arguments, FilterText, Scalar
 
 _FILTER_HELP = (
     "e.g. status in ('APPR','WSCH') and (wopriority <= 2 or lead is null) and description like '%pump%' and "
-    "reportdate >= today-30d and asset.priority = 1. Also not, between, contains. "
+    "reportdate >= today-3M and asset.priority = 1. Also not, between, contains. "
     "status_maxvalue is the internal status, whatever a site calls it"
 )
 

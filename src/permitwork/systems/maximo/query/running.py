@@ -157,8 +157,9 @@ class QueryRun:
         return list((await self._reader.by_refs(view.selection, refs, view.child_filters())).values())
 
     async def _why_nothing_matched(self, criteria: Criteria) -> str | None:
-        listed = (c for c in conditions(criteria.tree) if c.op is Op.IN and "." not in c.name)
-        for condition in [c for c in listed if criteria.fields[c.name].has_list and c.name != "siteid"][:2]:
+        equalities = (c for c in conditions(criteria.tree) if c.op is Op.IN and "." not in c.name)
+        listed = [condition for condition in equalities if criteria.fields[condition.name].has_list]
+        for condition in [condition for condition in listed if condition.name != "siteid"][:2]:
             with suppress(Failure):
                 choices = await self._dictionary.choices(self._structure, condition.name)
                 known = [str(choice["value"]) for choice in choices or ()]
@@ -166,4 +167,6 @@ class QueryRun:
                     if known and isinstance(value, str) and value.lower() not in map(str.lower, known):
                         close = ", ".join(nearest(value, known) or known[:12])
                         return f"{quoted(value, 40)} is not a listed {condition.name}: try {close}"
-        return None
+                    if synonyms := [str(c["value"]) for c in choices or () if c.get("maxvalue") == value != c["value"]]:
+                        return f"{value} is also called {', '.join(synonyms)}: filter on {condition.name}_maxvalue"
+        return "if rows were expected, maximo_lookup_values lists a field's values" if listed else None

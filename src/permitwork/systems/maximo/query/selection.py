@@ -29,6 +29,7 @@ class Selection:
     def __post_init__(self) -> None:
         shape = self.shape
         always = (*shape.keys, shape.unique_id, shape.line_number, shape.site_field, shape.status_field, "historyflag")
+        always += () if self.relations else shape.summary_fields[:1]
         self.add_all(name for name in always if name in shape.fields)
 
     @classmethod

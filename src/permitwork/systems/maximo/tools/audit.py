@@ -16,7 +16,12 @@ AUDIT = Toolset("audit")
 
 
 def _as_milliseconds(value: Any) -> Any:
-    return int(moment(value, UTC).timestamp() * 1000) if isinstance(value, str) and "-" in value else value
+    if not isinstance(value, str) or value.isdecimal():
+        return value
+    try:
+        return int(moment(value, UTC).timestamp() * 1000)
+    except ValueError:
+        raise ValueError("should be an ISO date or time, in UTC unless it has an offset") from None
 
 
 Milliseconds = Annotated[
@@ -28,7 +33,7 @@ class AuditQuery(Arguments):
     ws_id: str | None = None
     plan_id: str | None = None
     os_name: str | None = None
-    operation: Annotated[Operation, WithJsonSchema({"type": "string"})] | None = None
+    operation: Operation | None = None
     from_ts: Milliseconds | None = Field(None, description="ISO time or Unix ms")
     to_ts: Milliseconds | None = None
     limit: int = Field(50, ge=1, le=1000)

@@ -1,11 +1,9 @@
 from pydantic import Field
 
 from permitwork.core.call import Call
-from permitwork.core.errors import Failure
 from permitwork.core.results import Result, paged
 from permitwork.core.tools.arguments import Arguments, Scalar
 from permitwork.core.tools.definition import Effect, Resource
-from permitwork.core.working_sets.access import Opened
 from permitwork.systems.maximo.metadata.names import structure_name
 from permitwork.systems.maximo.tools.common import MAXIMO, maximo_of
 
@@ -49,16 +47,11 @@ async def maximo_lookup_values(call: Call, args: ValueLookup) -> Result:
 
 
 async def _record_meant(call: Call, structure: str, args: ValueLookup) -> str | None:
+    from permitwork.systems.maximo.actions.staging import target_of
+
     if args.rest_id is None:
         return None
-    if args.ws_id is None:
-        if args.rest_id.startswith("#"):
-            raise Failure("bad_arguments", "a row number means nothing alone", "give its wsId too")
-        return maximo_of(call).ref_of(args.rest_id)
-    opened = await Opened.by_id(call, args.ws_id)
-    if (subject := opened.working_set.subject) != structure:
-        raise Failure("bad_arguments", f"that working set holds {subject}", "give that as osName")
-    return opened.ref_of(args.rest_id)
+    return (await target_of(call, maximo_of(call), args.ws_id, structure, args.rest_id)).record.ref
 
 
 async def _read(call: Call, uri: str) -> str:

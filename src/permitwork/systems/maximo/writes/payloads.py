@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from permitwork.core.plans.comparing import row_path
 from permitwork.core.plans.steps import Change, FieldChange
 from permitwork.core.records.record import Record
-from permitwork.core.records.values import Kind, Value, same
+from permitwork.core.records.values import Kind, Value
 from permitwork.store.rows import Json
 from permitwork.systems.maximo.query.members import stamp_of, value_of
 
@@ -59,7 +59,7 @@ def _echoed_rows(changes: Sequence[Change], member: Json, path: str) -> dict[str
                 f"{place}/{name}": new.after
                 for change in written
                 for name, new in change.fields.items()
-                if same(new.kind, new.after, value_of(row, name))
+                if new.is_met_by(value_of(row, name))
             }
             echo |= (ours | {place: stamp_of(row)} if ours else {}) | _echoed_rows(written, row, place)
     return echo
