@@ -5,16 +5,20 @@ from typing import TYPE_CHECKING, cast
 
 from permitwork.core.diagnostics.findings import Finding
 from permitwork.store.rows import Json
+from permitwork.systems.maximo.copilot.settings import CopilotSettings
 
 if TYPE_CHECKING:
     from permitwork.core.runtime import Runtime
     from permitwork.systems.maximo.connector import Maximo
 
 
-def checks(runtime: "Runtime") -> AsyncIterator[Finding]:
+async def checks(runtime: "Runtime") -> AsyncIterator[Finding]:
+    from permitwork.systems.maximo.copilot.readiness import findings
     from permitwork.systems.maximo.doctor.access import examine
 
-    return examine(_servers_own(runtime))
+    for check in (examine, findings) if runtime.load(CopilotSettings).enabled else (examine,):
+        async for finding in check(_servers_own(runtime)):
+            yield finding
 
 
 async def status(runtime: "Runtime") -> Json:

@@ -53,6 +53,9 @@ class Dictionary:
                 lambda schema: shape_of(schema, self._policy),
             )
         except MaximoError as error:
+            if error.status == 500 and structure.startswith("DM"):
+                remedy = "DM structures work only once the property mxe.oslc.validusewith includes MIGRATIONMGR"
+                raise Failure("not_authorised", error.problem, remedy) from None
             if error.code != "unknown_structure":
                 raise
             raise await self._unknown_structure(structure, error) from None
