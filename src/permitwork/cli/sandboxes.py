@@ -49,4 +49,4 @@ def _on_file(
 
 
 # Each runs a sandbox on the given file, and gives the settings that reach it.
-SANDBOXES = {start.__name__: _on_file(start) for start in (maximo, openpages)}
+SANDBOXES = {start.__name__: _on_file(start) for start in (maximo, openpages, tdoms)}
