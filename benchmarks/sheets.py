@@ -2,7 +2,7 @@
 
     python benchmarks/sheets.py [import] [export]
 
-Each run is the `permitwork` command in a process of its own. The Maximo sandbox runs here, and is not counted.
+Each run is the `permitwork` command in a process of its own. The Maximo sandbox is not counted.
 """
 
 import csv
@@ -11,6 +11,8 @@ import random
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -64,12 +66,20 @@ def imports() -> None:
                 measure(title, rows, folder, {}, "import", "cmms", "work_orders", "history.csv", "--yes")
 
 
-def exports() -> None:
-    from permitwork.sandbox.maximo import MaximoSandbox
+@contextmanager
+def sandbox(work_orders: int) -> Iterator[dict[str, str]]:
+    """In a process of its own: on Linux, a child's peak memory starts at its parent's."""
+    command = [sys.executable, "-m", "permitwork", "sandbox", "maximo", "--port", "0", f"--work-orders={work_orders}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield dict(process.stdout.readline().strip().split("=", 1) for _ in range(2))
+        finally:
+            process.terminate()
 
+
+def exports() -> None:
     for rows in (WORK_ORDERS // 10, WORK_ORDERS):
-        with TemporaryDirectory() as folder, MaximoSandbox(work_orders=rows) as sandbox:
-            variables = {"MAXIMO_URL": sandbox.url, "MAXIMO_API_KEY": sandbox.api_key}
+        with TemporaryDirectory() as folder, sandbox(rows) as variables:
             for name in ("work.csv", "work.xlsx"):
                 arguments = ("export", "maximo", "MXAPIWODETAIL", name, "--select", SELECT)
                 measure(f"Export to {Path(name).suffix[1:]}", rows, folder, variables, *arguments)

@@ -7,6 +7,7 @@ import click
 
 _SECONDS_BETWEEN_LINES = 5  # In a log. A terminal's one line is drawn again more often.
 _SECONDS_BETWEEN_REDRAWS = 0.2
+_LONG_FROM_ROWS = 5000
 
 
 class ProgressLine:
@@ -16,7 +17,9 @@ class ProgressLine:
         self._width = 0
 
     async def show(self, stage: str, done: int, total: int | None) -> None:
-        if time.monotonic() - self._shown_at < (_SECONDS_BETWEEN_REDRAWS if self._redraws else _SECONDS_BETWEEN_LINES):
+        starts_long_stage = done == 0 and (total or 0) >= _LONG_FROM_ROWS
+        pause = _SECONDS_BETWEEN_REDRAWS if self._redraws else _SECONDS_BETWEEN_LINES
+        if not starts_long_stage and time.monotonic() - self._shown_at < pause:
             return
         self._shown_at = time.monotonic()
         text = f"{stage}: {done:,}" + (f" of {total:,}" if total else "")

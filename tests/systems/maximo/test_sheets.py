@@ -44,7 +44,8 @@ async def test_rows_without_keys_load_once_even_from_another_store(connect, agen
     elsewhere = await connect(MCP_DATA_BASE_DIR=str(tmp_path / "other"), MCP_DATABASE_URL="")
     assert totals(await load(elsewhere, **rows)) == (0, 0, 2, 0)
     maximo.sql("update workorder set description = 'Reworded' where description = 'Grease the fan'")
-    assert totals(await load(agent, **rows)) == (0, 0, 2, 0)
+    again = await load(agent, **rows)
+    assert (totals(again), "now hold other values" in again["notes"][0]) == ((0, 0, 2, 0), True)
 
 
 async def test_what_maximo_would_not_take_is_a_bad_row(agent, maximo):

@@ -1,9 +1,10 @@
 """Knows a file's row again although it has no id, so that it is never made twice."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from permitwork.core.plans.steps import ROW_WITHOUT_ID
+from permitwork.core.plans.steps import ROW_WITHOUT_ID, Step
+from permitwork.core.records.record import Record
 from permitwork.core.system import Connector, Wanted
 
 if TYPE_CHECKING:
@@ -18,13 +19,12 @@ class EarlierImports:
         self._connector = connector
         self._made: dict[str, dict[str, str]] = {}
 
-    async def made_from(self, subject: str, drafts: Collection[str]) -> dict[str, str]:
-        """The records that these drafts made in other plans and that still exist, by the drafts' refs."""
-        if not any(draft.startswith(ROW_WITHOUT_ID) for draft in drafts):
-            return {}
-        if subject not in self._made:
+    async def made_from(self, subject: str, steps: Sequence[Step]) -> dict[str, Record]:
+        """The records that such drafts made in other plans and that still exist, by the drafts' refs."""
+        drafts = [step for step in steps if step.ref.startswith(ROW_WITHOUT_ID)]
+        if drafts and subject not in self._made:
             key = self._connector.connection.key
             self._made[subject] = await self._store.read(lambda tx: tx.plans.records_made(key, subject, ROW_WITHOUT_ID))
-        made = {draft: self._made[subject][draft] for draft in drafts if draft in self._made[subject]}
-        existing = await self._connector.read(subject, list(made.values()), Wanted()) if made else {}
-        return {draft: ref for draft, ref in made.items() if ref in existing}
+        made = {draft.ref: ref for draft in drafts if (ref := self._made[subject].get(draft.ref))}
+        records = await self._connector.read(subject, list(made.values()), Wanted.for_steps(drafts)) if made else {}
+        return {draft: records[ref] for draft, ref in made.items() if ref in records}

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from permitwork.core.audit import trail
 from permitwork.core.errors import Failure
 from permitwork.core.plans import lifecycle
-from permitwork.core.plans.comparing import child_refs, differences_since_preview
+from permitwork.core.plans.comparing import child_refs, differences_since_preview, holds
 from permitwork.core.plans.finding import note_lookalikes
 from permitwork.core.plans.imported import EarlierImports
 from permitwork.core.plans.outcomes import Outcome, outcomes_of
@@ -134,9 +134,10 @@ class Runner:
         if not outcomes:
             return []
         subject = outcomes[0].step.subject
-        imported = await self._imports.made_from(subject, [outcome.step.ref for outcome in outcomes])
-        for outcome in (one for one in outcomes if one.step.ref in imported):
-            outcome.conclude(StepState.STALE, "another plan has imported this row since the preview")
+        imported = await self._imports.made_from(subject, [outcome.step for outcome in outcomes])
+        for outcome in outcomes:
+            if (twin := imported.get(outcome.step.ref)) and holds(outcome.step, twin.values):
+                outcome.conclude(StepState.STALE, "another plan has imported this row since the preview")
         await note_lookalikes(self._connector, [one for one in outcomes if one.step.op == "create"], self._created)
         refs = [outcome.journal.ref for outcome in outcomes if outcome.journal.ref]
         wanted = Wanted.for_steps(outcome.step for outcome in outcomes)

@@ -31,7 +31,7 @@ class Layout:
     grid: Grid
     header: Row
     columns: list[Column]
-    lines_above: int
+    is_plain: bool  # The header is the first row, and names a field.
     other_sheets: list[str] = field(default_factory=list)
 
     def place_of(self, heading: str) -> int | None:
@@ -112,7 +112,7 @@ def _layout(grids: Sequence[Grid], names: Names, sheet: str | None) -> Layout:
         headings = quoted(", ".join(map(text_of, best.header.cells)), 600)
         raise Failure("needs_mapping", f"no column of {headings} names a field to write", "map columns to fields")
     others = [str(one.grid.sheet) for one in candidates if one.grid.sheet != best.grid.sheet]
-    return Layout(best.grid, best.header, columns, best.lines_above, others)
+    return Layout(best.grid, best.header, columns, best.known > 0 and not best.lines_above, others)
 
 
 def _likeliest_header(grid: Grid, names: Names) -> _Candidate | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from permitwork.core.errors import Failure, printable, quoted
+from permitwork.core.plans.comparing import holds
 from permitwork.core.plans.imported import EarlierImports
 from permitwork.core.plans.steps import DRAFT_PREFIX, ROW_WITHOUT_ID, Change, Step
 from permitwork.core.records.record import Record
@@ -145,7 +146,7 @@ class Matcher:
             content = self._digest(entry.values)
             self._copies[content] += 1
             if self._copies[content] > 1:
-                entry.remark = "repeat an earlier row, and are kept as records of their own"
+                entry.remark = "repeat an earlier row in every column read, and are kept as records of their own"
             try:
                 if entry.original:
                     raise BadRow(f"its id is missing: put that back, {_OR_EMPTY_THE_MARKS}")
@@ -160,7 +161,11 @@ class Matcher:
         """Knows a record again even if it has been worked on since."""
         made = await self._table.made_from(drafts)
         if made is None:
-            made = await self._earlier.made_from(self._table.subject, drafts)
+            steps = {draft: entry.step for draft, entry in drafts.items() if entry.step}
+            records = await self._earlier.made_from(self._table.subject, list(steps.values()))
+            made = {draft: record.ref for draft, record in records.items()}
+            for draft in (draft for draft in records if not holds(steps[draft], records[draft].values)):
+                drafts[draft].remark = "were imported before, as records that now hold other values and are left so"
         for draft, ref in made.items():
             drafts[draft].step = None
             self._claimed.add(ref)

@@ -43,8 +43,8 @@ class Summary:
     @property
     def notes(self) -> list[str]:
         layout, notes = self.layout, []
-        if layout.lines_above:
-            notes.append(f"the header is line {layout.header.line}, and what stands above it is not read")
+        if not layout.is_plain:
+            notes.append(f"line {layout.header.line} is taken for the header, and only the rows below it are read")
         if layout.other_sheets:
             notes.append(f"only the sheet {layout.grid.sheet} is read, not {', '.join(layout.other_sheets[:10])}")
         for remark, lines in self.remarks.items():
