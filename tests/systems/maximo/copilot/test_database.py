@@ -36,6 +36,7 @@ async def test_a_new_field_with_a_domain_can_be_queried_at_once(copilot, maximo,
     await apply_in_admin_mode(copilot)
 
     assert "add attribute WORKORDER.PERMITNUM" in copilot.approver.questions[-2]
+    assert 'Admin Mode state: "ON" → "OFF"' in copilot.approver.questions[-1]
     done = await copilot.call("maximo_dbconfig_apply_status")
     assert (done["phase"], done["adminMode"]) == ("CLEAN", "OFF")
     assert (await copilot.query(select=["*"], pageSize=1)).column("permitnum") == ["HOT"]
@@ -108,7 +109,7 @@ async def test_a_failed_run_is_a_failure_with_maximos_message(copilot, maximo):
 
 async def test_neither_the_host_nor_a_rule_can_approve(connect_copilot, maximo):
     rule = 'name = "all"\nsystem = "maximo"\nstructures = ["(server)"]\noperations = ["action"]\nmax_records = 9'
-    policy = f'[[approve]]\n{rule}\nfields = ["to", "from", "level"]'
+    policy = f'[[approve]]\n{rule}\nfields = ["state", "level"]'
     agent = await connect_copilot(None, MCP_APPROVAL="client", policy=policy)
     maximo.sql("update maxattributecfg set changed = 'Y' where objectname = 'ASSET' and attributename = 'SERIALNUM'")
     for tool, arguments in (

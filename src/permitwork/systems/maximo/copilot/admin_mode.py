@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from permitwork.core.errors import Failure
-from permitwork.core.plans.steps import Evidence, Journal, Reply, Step, Verdict
+from permitwork.core.plans.steps import Evidence, FieldChange, Journal, Reply, Step, Verdict
+from permitwork.core.records.values import Kind
 from permitwork.core.system import Dispatch
 from permitwork.systems.maximo.actions.action import NO_RECORD, Action
 from permitwork.systems.maximo.api.client import NotMaximo
@@ -44,15 +45,16 @@ class SwitchAdminMode(Action):
         status.require("ADMINMODE")  # Whether the routes check it is not known.
         if status.admin_mode not in _STARTS_FROM[action]:
             raise Failure("nothing_to_do", f"Admin Mode is {status.admin_mode}", "nothing was staged or sent")
-        arguments = {"from": status.admin_mode, "to": "ON" if action == "on" else "OFF"}
-        step = await self.step(NO_RECORD, None, arguments)
+        step = await self.step(NO_RECORD, None, {}, "Admin Mode")
+        wanted = "ON" if action == "on" else "OFF"
+        step.fields["state"] = FieldChange(kind=Kind.UPPER, before=status.admin_mode, after=wanted)
         step.needs_person = True
         if action == "on":
             step.irreversible = "Maximo signs its users out after a minute, and pauses cron tasks and integrations"
         return step
 
     async def send(self, dispatch: Dispatch) -> Reply:
-        is_on = dispatch.step.arguments["to"] == "ON"
+        is_on = dispatch.step.fields["state"].after == "ON"
         if await state_by_route(self.maximo) is None:
             return await tell(self.maximo, dispatch, DBCONFIG, action="adminModeOn" if is_on else "adminModeOff")
         path, body = ("adminmode/on", _TURNING_ON) if is_on else ("adminmode/off", {})
@@ -60,7 +62,7 @@ class SwitchAdminMode(Action):
         return Reply(verdict=Verdict.ACCEPTED)
 
     async def confirm(self, step: Step, journal: Journal) -> Evidence | None:
-        wanted = step.arguments["to"]
+        wanted = step.fields["state"].after
         state = await settled(self._state, lambda now: now == wanted, lambda now: now == "PENDING")
         return None if state is None else Evidence(seen=state == wanted, detail=f"Admin Mode is {state}")
 

@@ -110,7 +110,7 @@ async def maximo_admin_mode(call: Call, args: AdminMode) -> Result:
 
     async def plan() -> list[Step]:
         step = await SwitchAdminMode(maximo_of(call)).plan(args.action)
-        _require_confirm(args, f"this would turn Admin Mode {step.arguments['to']}")
+        _require_confirm(args, f"this would turn Admin Mode {step.fields['state'].after}")
         return [step]
 
     return await _commit(call, plan)
