@@ -23,7 +23,8 @@ def check_call(policy: Policy, name: str, values: Mapping[str, Any]) -> None:
             raise forbidden(f"{name} without an application that confines it", policy.sites)
         for application in (values[key] for key in _APPLICATION_INPUTS if values.get(key) not in (None, "*APPL")):
             policy.check_site(application)
-    if name == "program.call" and (program := f"{values['programLibrary']}/{values['program']}".upper()):
+    if name == "program.call":
+        program = f"{values['programLibrary']}/{values['program']}".upper()
         if program not in policy.programs:
             raise forbidden(f"running {program}, which `programs` does not name", policy.programs)
     if name == "database.query":

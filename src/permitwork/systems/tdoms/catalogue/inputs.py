@@ -47,7 +47,9 @@ OUR_NAMES = {
     "member": "memberCode",
 }
 SHARED_BY_ENTRIES = ("applicationCode", "taskNumber")
-_UPPER_CASE = re.compile(r"(?i)application(Code\w*)?$|(task|request)Number$|environment(Code)?$")
+_UPPER_CASE = re.compile(
+    r"(?i)application(Code\w*)?$|(task|request)Number$|environment(Code)?$|^programmer$|objectType$"
+)
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,8 @@ class Operation:
         path = re.sub(r"\{(\w+)}", lambda found: _segment(found[1], rest.pop(found[1])), self.path)
         if self.method == "GET":
             return Request(self.method, path, {name: str(value) for name, value in rest.items()}, None)
-        return Request(self.method, path, {}, rest or None)
+        has_body = len(self.layout) > self.path.count("{")
+        return Request(self.method, path, {}, rest if has_body else None)
 
 
 # Each operation has its own spelling of the switch. Under another spelling, TD/OMS would write.

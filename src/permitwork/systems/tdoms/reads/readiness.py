@@ -62,6 +62,8 @@ class _TaskCheck(_Verdict):
             self.reasons.append(("blocked", "there is no such task"))
             return
         self.solutions = await self.tdoms.records.solutions(self.task)
+        locked = (one for one in self.solutions if one.get("statusField") == "*LOCK")
+        self.reasons += [("blocked", f"{name_of(one)} is locked") for one in locked]
         self.cells = {"fixStatus": row["fixStatus"], "objects": len(self.solutions)}
         self.cells["approvals"] = self.approvals(row, "ratificationCount", "numberOfRatificationGrps")
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 from pydantic import Field
 
 from permitwork.core.call import Call
-from permitwork.core.errors import Failure, UnknownName
+from permitwork.core.errors import Failure
 from permitwork.core.results import Result, Table, given
 from permitwork.core.tools.arguments import Arguments, Scalar
 from permitwork.core.tools.definition import Effect, Toolset
@@ -23,11 +23,10 @@ TDOMS = Toolset("tdoms")
 
 
 def tdoms_of(call: Call, connection_id: str | None = None) -> "Tdoms":
-    tdoms = cast("Tdoms", call.connector("tdoms"))
-    if connection_id not in (None, tdoms.connection.name):
-        known = [tdoms.connection.name]
-        raise UnknownName("unknown_connection", "there is no connection", str(connection_id), known, "leave it out")
-    return tdoms
+    """`connectionId` is another way to give the `connection` that every system's tools take."""
+    if connection_id is None:
+        return cast("Tdoms", call.connector("tdoms"))
+    return cast("Tdoms", call.connector_for(call.runtime.connections.named("tdoms", connection_id).key))
 
 
 class OnConnection(Arguments):
@@ -37,9 +36,8 @@ class OnConnection(Arguments):
 @TDOMS.tool(Effect.READ)
 async def tdoms_list_connections(call: Call, args: Arguments) -> Result:
     """The TD/OMS connections. A single one is used without being named."""
-    tdoms = tdoms_of(call)
-    row = (tdoms.connection.name, tdoms.connection.address, tdoms.user)
-    return Result({"total": 1}, [Table(("connectionId", "address", "user"), [row])])
+    rows = [(one.name, one.address, one.is_production) for one in call.runtime.connections.of("tdoms")]
+    return Result({"total": len(rows)}, [Table(("connectionId", "address", "production"), rows)])
 
 
 @TDOMS.tool(Effect.READ)

@@ -82,7 +82,9 @@ async def plan_checkout(tdoms: "Tdoms", values: Values) -> list[Step]:
                 await operation_step(tdoms, connect, checked(connect.name, connect.inputs, given_to_connect), task)
             )
             rows.append(row)
-    return [*steps, _step(task, values, rows)]
+    copying = _step(task, values, rows)
+    copying.expects = {"applicationCode": values["applicationCode"]}  # The steps before it change the task.
+    return [*steps, copying]
 
 
 async def _target(tdoms: "Tdoms", action: str, values: Values) -> Row:
