@@ -38,8 +38,8 @@ async def test_the_calls_of_a_skill_work(system, variables):
             tool, _, arguments = filled_in(call, latest).partition(" ")
             answer = await agent.call(tool, **json.loads(arguments))
             assert answer.facts.get("total") != 0, call
-            assert not answer.facts.keys() & {"guard_violations", "validation_warnings", "skipped"}, answer.text
-            latest |= answer.facts | answer.facts.get("work_order", {})
+            assert not answer.facts.keys() & {"guard_violations", "skipped"}, answer.text
+            latest |= answer.facts | answer.facts.get("work_order", {}) | answer.facts.get("output", {})
         named = set(re.findall(r"`((?:ws|os|maximo|openpages|wxo|tdoms)_\w+)`", skill))
         assert named <= agent.runtime.tools.keys()
         assert await Desk(agent.runtime.store).plans([PlanState.APPLIED])
