@@ -117,8 +117,9 @@ class Campaign:
 
         await asyncio.gather(*map(execute, [trial.server] * (2 if trial.trouble == "simultaneous calls" else 1)))
         deadline = time.monotonic() + 60
-        while (report := await execute(1))["state"] in OPEN and time.monotonic() < deadline:
-            await asyncio.sleep(0.1)
+        report = await execute(1)
+        while report["state"] in OPEN and time.monotonic() < deadline:
+            report = await execute(1)
         return report
 
     def _judge(self, trial, state):

@@ -62,7 +62,8 @@ async def test_the_other_workflows(agent, tdoms):
     await do(agent, "change-member-attribute", **there, objectAttribute="SQLRPGLE")
     assert count("Component", "objectCode = 'NEWONE' and objectAttribute = 'SQLRPGLE'") == 1
     await do(agent, "compile-override", **there, action="add", commandString="*SAME")
-    await do(agent, "compile-override", **there, action="add", createCommandType="*COMPILE", commandString="CRTBNDRPG")
+    command = {"createCommandType": "*PRE", "commandString": "ADDLIBLE SALES_DEV"}
+    await do(agent, "compile-override", **there, action="add", **command)
     await do(agent, "manage-label", action="add", labelCode="SLOW", labelDescription="Slow")
     await do(agent, "manage-label", labelKey="SLOW", objectCode="NEWONE", objectType="*PGM")
     assert count("ObjectLabel", "objectCode = 'NEWONE'") == 1
@@ -81,7 +82,7 @@ async def test_the_other_workflows(agent, tdoms):
         }
         for table, condition in (
             ("OMXManagedDeploymentExtended", "status = '*HOLD'"),
-            ("OMXRemoteJobMonitorExtended", "statusField = '*TERM'"),
+            ("OMXRemoteJobMonitorExtended", "statusField = '*ERR'"),
         )
     )
     await do(agent, "schedule-remote-job", **held, scheduleDate="2028-01-05", scheduleTime=23000)
@@ -89,7 +90,7 @@ async def test_the_other_workflows(agent, tdoms):
     await do(agent, "reopen-remote-job", **failed)
     option = tdoms.sql("select userOption3 from OMXUserOption where entityCode = '*TASK'")[0]["userOption3"]
     await do(agent, "execute-user-option", "ST0058", userOption3=option, entityCode="*TASK")
-    other = {"relatedApplicationCode": "SALES", "relatedTaskNumber": "ST0061"}
+    other = {"relatedApplicationCode": "SALES", "relatedTaskNumber": "ST0061", "forceConfirmIndicator": "*YES"}
     await do(agent, "resolve-version-conflict", "ST0057", objectCode="SLS018", objectType="*PGM", **other)
     await do(agent, "transfer", "ST0041", action="Promote", objects=["SLS002"], targetSubEnvironments=[1, 2])
     assert sent(tdoms, "/prepare")[-1].json["targetSubEnvironments"] == [1, 2]

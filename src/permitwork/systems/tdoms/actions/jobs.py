@@ -37,12 +37,12 @@ class Job(Action, ABC):
             return Progress("running" if was_accepted(journal) else "unseen", f"it cannot be read: {failure.problem}")
 
     async def confirm(self, journal: Journal) -> Evidence | None:
-        """Both limits count from the sending, so that a process that takes over does not wait all over again."""
+        """The limits count from times in the journal, so that a second look does not wait all over again."""
         options, pause, was_seen = self.tdoms.options, _FIRST_PAUSE, was_accepted(journal)
-        patience = options.job_search_seconds + (self.tdoms.settings.write_timeout or 0)
+        search_ends = journal.survey.setdefault("searchEnds", time.time() + options.job_search_seconds)
         while (progress := await self.progress(journal)).state in ("unseen", "running"):
             was_seen |= progress.state == "running"
-            if time.time() > journal.survey["sentAt"] + (options.job_seconds if was_seen else patience):
+            if time.time() > (journal.survey["sentAt"] + options.job_seconds if was_seen else search_ends):
                 cause = "the job has not been seen to end" if was_seen else "no reply came and no job was found"
                 return Evidence(seen=False, settled="unknown", detail=f"{cause} ({progress.detail})")
             await asyncio.sleep(pause)

@@ -211,15 +211,15 @@ def nested(layout: Iterable[Input], values: Mapping[str, Any]) -> Values:
     """Groups and lists are sent even when empty: TD/OMS gives a missing key a default, which may mean anything."""
     body: Values = {}
     for one in layout:
-        value = values.get(one.name, one.default)
+        value = values.get(one.name, one.default) if one.fixed is None else one.fixed
         if one.form == "group":
             if one.entity in (None, values.get("entityCode")):
                 body[one.wire] = nested(one.inner, values)
         elif one.form == "entries":
             shared = {name: values[name] for name in SHARED_BY_ENTRIES if name in values}
             body[one.wire] = [nested(one.inner, shared | entry) for entry in value or ()]
-        elif one.fixed is not None:
-            body[one.wire] = one.fixed == "true" if one.form == "boolean" else one.fixed
+        elif one.form == "boolean" and isinstance(value, str):
+            body[one.wire] = value == "true"
         elif value is not None:
             body[one.wire] = to_number(value) if one.is_date and isinstance(value, str) else value
         elif one.form == "numbers":
