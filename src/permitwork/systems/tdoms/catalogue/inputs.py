@@ -211,7 +211,7 @@ def nested(layout: Iterable[Input], values: Mapping[str, Any]) -> Values:
     """Groups and lists are sent even when empty: TD/OMS gives a missing key a default, which may mean anything."""
     body: Values = {}
     for one in layout:
-        value = values.get(one.name, one.default) if one.fixed is None else one.fixed
+        value: Any = values.get(one.name, one.default) if one.fixed is None else one.fixed
         if one.form == "group":
             if one.entity in (None, values.get("entityCode")):
                 body[one.wire] = nested(one.inner, values)
