@@ -139,6 +139,19 @@ async def test_a_rule_approves_nothing_else(connect, maximo):
     assert not writes(maximo)
 
 
+async def test_a_rule_approves_no_record_or_row_that_has_no_fields(connect, maximo):
+    agent = await connect(None, policy=RULE.replace('sites = ["BEDFORD"]', ""))
+    staged = [
+        (await agent.call("ws_init_new_record", osName="MXAPIWODETAIL", fields=fields))["wsId"]
+        for fields in ({}, {"worklog": [{"description": "A note"}]})
+    ]
+    a_task = (await agent.query(ONE))["wsId"]
+    await agent.call("ws_add_child_record", wsId=a_task, restId="#1", child="woactivity", fields={"description": None})
+    for ws_id in (*staged, a_task):
+        assert (await agent.call("ws_commit", wsId=ws_id))["state"] == "awaiting_approval"
+    assert not writes(maximo)
+
+
 async def test_credentials_are_never_returned(agent, maximo):
     secrets = [row["apikey"] for row in maximo.sql("select apikey from apikeytoken")]
     secrets += [row["password"] for row in maximo.sql("select password from maxuser where password is not null")]

@@ -73,6 +73,7 @@ def _covers(rule: ApprovalRule, root: Shape, step: Step) -> bool:
         if not only_leads_to_children and not rule.operations.issuperset(operations_of(root.descend(path)[1], change)):
             return False
         names = {".".join((*path, name)).lower() for name in change.fields}
-        if not rule.fields.issuperset({".".join(path) or step.subject.lower()} if change.op == "delete" else names):
+        is_named_whole = change.op == "delete" or (change.op == "create" and not names)
+        if not rule.fields.issuperset({".".join(path) or step.subject.lower()} if is_named_whole else names):
             return False
     return True
