@@ -1,6 +1,5 @@
 import asyncio
 import difflib
-import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,16 +7,13 @@ from pathlib import Path
 
 import click
 
+from permitwork.cli.deciding import commit_at_terminal
 from permitwork.cli.options import Invocation, with_settings
-from permitwork.core.call import Call, Decision
+from permitwork.core.call import Call
 from permitwork.core.errors import Failure, printable
-from permitwork.core.plans.asking import wait_while
-from permitwork.core.plans.commit import plan_for
-from permitwork.core.plans.desk import Desk, PlanView
-from permitwork.core.plans.wording import describe, describe_outcome
+from permitwork.core.plans.desk import PlanView
+from permitwork.core.plans.wording import describe
 from permitwork.core.runtime import Runtime, local_user, safe_failures
-from permitwork.core.working_sets.staging import stage_steps
-from permitwork.store.rows import PlanState
 from permitwork.systems.maximo.scripts import catalogue
 from permitwork.systems.maximo.scripts.checking import problems_of, syntax_problems
 from permitwork.systems.maximo.scripts.dbc import dbc_of, file_stem
@@ -113,27 +109,14 @@ def _writing() -> Iterator[None]:
 async def _deploy(runtime: Runtime, script: Script) -> bool:
     from permitwork.systems.maximo.scripts.deploying import DeployScript
 
-    call, desk = Call(runtime, local_user()), Desk(runtime.store)
+    call = Call(runtime, local_user())
     try:
         maximo = maximo_of(call)
         step = await DeployScript(maximo).plan(script)
         if step.skipped:
             click.echo(f"Maximo already holds this {script.manifest.name}.")
             return True
-        plan = await plan_for(call, await stage_steps(call, maximo, [step]))
-        view = await desk.view(plan.id)
-        if plan.state is PlanState.AWAITING_APPROVAL:
-            if view.findings.bars(call.caller, ()) or not (sys.stdin.isatty() and sys.stdout.isatty()):
-                click.echo(f"{plan.id} waits for a person: `permitwork approve {plan.id}`, or `permitwork ui`.")
-                click.echo("A running server then installs it, or this command does if it is run again.")
-                return False
-            click.echo(f"{_preview(view)}\n")
-            decision = Decision(click.confirm("Commit this?"))
-            await desk.decide(plan.id, plan.digest, decision, by=call.caller, how="terminal")
-        await wait_while(call, plan, (PlanState.APPROVED, PlanState.RUNNING), math.inf)
-        view = await desk.view(plan.id)
-        click.echo(describe_outcome(view))
-        if view.plan.state is not PlanState.APPLIED:
+        if not await commit_at_terminal(call, maximo, [step], _preview):
             return False
         await catalogue.refresh(maximo, max_age=0)
         if script.manifest.tool:
