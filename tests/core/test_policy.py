@@ -169,3 +169,21 @@ async def test_security_objects_and_scripts_cannot_be_written(agent, maximo, str
     ws_id = (await agent.call("ws_init_new_record", osName=structure, fields=fields))["wsId"]
     assert (await agent.fail("ws_commit", wsId=ws_id)).code == "guard_violations"
     assert not writes(maximo)
+
+
+async def test_limits_on_work_orders_bind_their_tasks(connect, maximo):
+    policy = 'hidden_fields = ["WORKORDER.estlabcost"]\nread_only_fields = ["WORKORDER.description"]'
+    agent = await connect(policy=policy)
+    answer = await agent.query(ONE, ["woactivity"])
+    assert "estmatcost" in answer.text
+    assert "estlabcost" not in answer.text
+    task = {"taskid": 10, "description": "Reworded"}
+    await agent.call("ws_add_child_record", wsId=answer["wsId"], restId="#1", child="woactivity", fields=task)
+    assert (await agent.fail("ws_commit", wsId=answer["wsId"])).code == "guard_violations"
+    assert not writes(maximo)
+
+
+async def test_a_hidden_child_cannot_be_reached_by_its_relationship(connect):
+    agent = await connect(policy='hidden_fields = ["worklog"]')
+    answer = await agent.fail("os_query_builder", osName="MXAPIWODETAIL", select=["woworklog{description}"])
+    assert answer.code == "unknown_child"

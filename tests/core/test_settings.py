@@ -65,3 +65,10 @@ def test_a_bad_setting_is_named_and_its_value_is_not(settings, named):
     with pytest.raises(Failure, match=named) as raised:
         start(settings)
     assert "s3cret" not in str(raised.value)
+
+
+def test_the_environment_wins_under_any_name_of_a_setting(tmp_path):
+    runtime = start(
+        {"CMMS_READ_ONLY": "true"}, URL | KEY | {"MCP_DATA_BASE_DIR": str(tmp_path), "MCP_READ_ONLY": "false"}
+    )
+    assert runtime.settings.read_only

@@ -5,10 +5,14 @@ from collections.abc import Iterable
 
 from pydantic import ValidationError
 
+from permitwork.core.records.text import shortened
+
+_LONGEST_PART = 10_000  # A problem or a remedy may repeat what it was given.
+
 
 class Failure(Exception):
     def __init__(self, code: str, problem: str, remedy: str) -> None:
-        super().__init__(f"{code}: {problem}; {remedy}")
+        super().__init__(f"{code}: {shortened(problem, _LONGEST_PART)}; {shortened(remedy, _LONGEST_PART)}")
         self.code = code
         self.problem = problem
         self.remedy = remedy

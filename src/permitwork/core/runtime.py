@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, cast, get_args
 
 from pydantic import ValidationError
+from pydantic_core import to_json
 
 from permitwork.core.call import Call, Interruption
 from permitwork.core.callers.credentials import CredentialSettings
@@ -150,6 +151,7 @@ class Runtime:
 
     async def _call(self, call: Call, tool: Tool, arguments: Mapping[str, Any]) -> Result:
         """Every tool takes `response_format`. Only those that declare it pay for it in their definition."""
+        _check_storable(arguments)
         form = arguments.get("response_format") or "lean"
         if form not in get_args(Format):
             raise Failure("bad_arguments", "response_format is not known", f"use {', '.join(get_args(Format))}")
@@ -183,6 +185,14 @@ class Runtime:
         await self.connections.close()
         if "store" in vars(self):
             self.store.close()
+
+
+def _check_storable(arguments: Mapping[str, Any]) -> None:
+    try:
+        to_json(dict(arguments))
+    except ValueError:
+        problem = "an argument holds half of a surrogate pair, or nests too deeply"
+        raise Failure("bad_arguments", problem, "send whole characters and flatter values") from None
 
 
 @contextmanager

@@ -171,10 +171,16 @@ class Sources:
     def load(self, group: type[Group]) -> Group:
         try:
             if group not in self._loaded:
-                self._loaded[group] = group.model_validate(self._dotenv | self._trusted)
+                self._loaded[group] = group.model_validate(self._values_for(group))
             return cast("Group", self._loaded[group])
         except ValidationError as error:
             raise Failure("bad_setting", list_problems(error), "correct it and try again") from None
+
+    def _values_for(self, group: type[SettingsGroup]) -> dict[str, str]:
+        """`.env` yields to the environment under any of a setting's names."""
+        names = (variables_of(field) for field in group.model_fields.values())
+        taken = {name for own in names if not self._trusted.keys().isdisjoint(own) for name in own}
+        return {name: value for name, value in self._dotenv.items() if name not in taken} | self._trusted
 
     def check_dotenv(self, groups: list[type[SettingsGroup]], stored_secret: str | None = None) -> None:
         """Refuses a `.env` that would loosen approval, or steer a secret that is kept elsewhere."""

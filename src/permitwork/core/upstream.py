@@ -62,7 +62,7 @@ class Upstream:
             try:
                 response = await self._send(self._reads, method, path, params=params, **request)
             except (Unreachable, NoAnswer) as error:
-                if error.code in ("timeout", "untrusted_certificate"):
+                if error.code in ("timeout", "untrusted_certificate", "bad_request"):
                     raise
             else:
                 delay = max(delay, _retry_after(response))
@@ -148,6 +148,8 @@ class Upstream:
                     response = await _read_at_most(response, limit)
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
             raise self._unreachable(error) from None
+        except httpx2.InvalidURL:
+            raise Unreachable("bad_request", "the request is too long for an address", "shorten its values") from None
         except httpx2.TimeoutException:
             remedy = "ask for less at once, or try again later"
             raise NoAnswer("timeout", f"{self._base_url} did not answer in time", remedy) from None

@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 from permitwork.core.errors import Failure
 from permitwork.core.filters.bind import bind
+from permitwork.core.filters.evaluate import predicate
 from permitwork.core.filters.parse import parse_filter
 from permitwork.core.filters.patterns import containing, matcher
 from permitwork.core.filters.tree import And, Condition, Op, Or
+from permitwork.core.records.record import Record
 from permitwork.core.records.shapes import Field
 from permitwork.core.records.values import Kind
 from permitwork.core.settings import Settings
@@ -105,3 +107,37 @@ def test_the_largest_filters_are_read():
 def test_bad_condition_lists(text):
     with pytest.raises(Failure, match="bad_filter"):
         parsed(text)
+
+
+def test_or_mode_may_be_text():
+    listed = '{"conditions":[{"field":"a","value":"1"},{"field":"b","value":"1"}],"orMode":"true"}'
+    assert parsed(listed) == parsed("a = 1 or b = 1")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"conditions":null}',
+        '{"conditions":[],"orMode":"or"}',
+        '{"conditions":[{"field":"a","op":"like"}]}',
+        "a not contains null",
+    ],
+)
+def test_a_filter_whose_meaning_is_in_doubt_is_refused(text):
+    with pytest.raises(Failure, match="bad_filter"):
+        parsed(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        ("a.n = 1 and b.n = 2 and c.n = 3 and d.n = 4", True),
+        ("a.n = 1 and b.n = 2 and c.n = 3 and d.n = 4 and a.n = 2", False),
+        ("a.n = -1 or b.n = -1 or c.n = -1 or d.n = -1", False),
+        ("a.n = 1 and b.n = 1 and c.n = 1 and (a.n = 2 or b.n = 2)", False),
+    ],
+)
+def test_relations_are_not_multiplied_by_each_other(text, holds):
+    rows = [Record(str(n), values={"n": n}) for n in range(200)]
+    kinds = {f"{relation}.n": Kind.INTEGER for relation in "abcd"}
+    assert predicate(bind(parsed(text), kinds, NOW), kinds)(Record("", children=dict.fromkeys("abcd", rows))) is holds

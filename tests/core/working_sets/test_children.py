@@ -149,3 +149,11 @@ async def test_an_issue_stored_with_the_other_sign_is_applied_and_is_not_offered
     assert maximo.sql("select quantity from matusetrans order by matusetransid desc limit 1") == [{"quantity": -1}]
     undo = await agent.call("ws_undo", planId=done["planId"])
     assert (undo.column("field"), "posting" in undo["not_undone"][0]) == (["wopriority"], True)
+
+
+async def test_too_many_child_rows_are_refused_with_nothing_lost(agent):
+    ws_id = (await agent.query(ONE))["wsId"]
+    await agent.call("ws_batch_update", wsId=ws_id, fields={"wopriority": 9})
+    logs = [{"description": str(number)} for number in range(1001)]
+    assert (await agent.fail("ws_batch_update", wsId=ws_id, fields={"worklog": logs})).code == "too_many_records"
+    assert (await agent.call("ws_preview_changes", wsId=ws_id)).column("field") == ["wopriority"]

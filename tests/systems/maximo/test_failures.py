@@ -79,3 +79,19 @@ async def test_staging_without_a_schema_is_an_error_and_so_is_the_commit(connect
     maximo.inject(Fault("hang", lambda request: "jsonschemas" in request.path, seconds=1))
     assert (await agent.fail("ws_init_new_record", osName="MXAPISR", fields={"description": "x"})).code == "timeout"
     assert (await agent.fail("ws_commit", wsId=(await agent.query(ONE))["wsId"])).code == "nothing_staged"
+
+
+async def test_odd_arguments_get_a_clear_answer(connect):
+    agent = await connect(mode="auto", MCP_PROFILE="full")
+    ws_id, orders = await staged_priority(agent), {"osName": "MXAPIWODETAIL"}
+    for code, tool, arguments in [
+        ("bad_arguments", "ws_load", {"wsId": "\ud800"}),
+        ("bad_arguments", "ws_batch_update", {"wsId": ws_id, "fields": {"description": "\ud800"}}),
+        ("bad_request", "maximo_lookup_values", orders | {"attribute": "assetnum", "search": "b" * 70_000}),
+        ("row_not_found", "ws_set_active", {"wsId": ws_id, "restId": "0000000005"}),
+        ("bad_select", "os_query_builder", orders | {"select": ["a" * 19_000 + "!"]}),
+    ]:
+        assert (await agent.fail(tool, **arguments)).code == code
+    reading = {"assetnum": "a" * 100_000, "siteid": "BEDFORD", "meter": "RUNHOURS", "reading": "1"}
+    assert len((await agent.fail("maximo_add_meter_reading", **reading)).text) < 24_000
+    assert (await agent.query(f"{ONE} and description = '{'(' * 90_000}'"))["total"] == 0

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from permitwork.core.filters.patterns import matcher
-from permitwork.core.filters.tree import And, Condition, Filter, Op, conditions
+from permitwork.core.filters.tree import And, Condition, Filter, Op, all_of, conditions
 from permitwork.core.records.record import Record
 from permitwork.core.records.text import displayed
 from permitwork.core.records.values import Kind, Value, comparable
@@ -19,11 +19,35 @@ _ORDERED = {Op.LT: operator.lt, Op.LE: operator.le, Op.GT: operator.gt, Op.GE: o
 
 def predicate(tree: Filter, kinds: Mapping[str, Kind]) -> Callable[[Record], bool]:
     """As in SQL, an empty value meets no comparison, and conditions on one relation hold for one related row."""
+    if not isinstance(tree, Condition) and len(_relations(tree)) > 1:
+        # Tested apart, so that the rows of one relation are not multiplied by another's.
+        parts = _independent(tree.parts) if isinstance(tree, And) else tree.parts
+        if len(parts) > 1:
+            tests, combine = [predicate(part, kinds) for part in parts], all if isinstance(tree, And) else any
+            return lambda record: combine(test(record) for test in tests)
     test = _test(tree, kinds)
     names = {condition.name for condition in conditions(tree)}
     if not any("." in name for name in names):
         return lambda record: test(record.values)
     return lambda record: any(map(test, joined(record, names)))
+
+
+def _relations(tree: Filter) -> frozenset[str]:
+    return frozenset(one.name.partition(".")[0] for one in conditions(tree) if "." in one.name)
+
+
+def _independent(parts: Sequence[Filter]) -> Sequence[Filter]:
+    """Parts that must all hold, gathered so that no two gatherings share a relation."""
+    gathered: dict[frozenset[str], list[Filter]] = {}
+    for part in parts:
+        own = _relations(part)
+        shared = [relations for relations in gathered if relations & own]
+        merged = gathered.setdefault(own.union(*shared), [])
+        for relations in shared:
+            if gathered[relations] is not merged:
+                merged += gathered.pop(relations)
+        merged.append(part)
+    return [all_of(*together) for together in gathered.values()]
 
 
 def joined(record: Record, names: Iterable[str]) -> list[dict[str, Value]]:

@@ -2,13 +2,14 @@
 
 import json
 import re
+from datetime import UTC
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from permitwork.core.errors import Failure, quoted
 from permitwork.core.filters.patterns import containing, escaped
 from permitwork.core.filters.tree import EVERYTHING, Condition, Filter, Op, all_of, any_of, negated
-from permitwork.core.records.values import Value
+from permitwork.core.records.values import Kind, Value, parse
 from permitwork.core.settings import Settings
 
 if TYPE_CHECKING:
@@ -126,7 +127,7 @@ class _Builder:
 
     def contains(self, parts: list["Token"]) -> _Parsed:
         name, negate, token = parts
-        return _maybe_not(_condition(name, Op.LIKE, containing(str(_literal(token)))), negate)
+        return _maybe_not(_condition(name, Op.LIKE, _containing(name, _literal(token))), negate)
 
     def between(self, parts: list["Token"]) -> _Parsed:
         name, negate, low, high = parts
@@ -144,6 +145,12 @@ def _literal(token: "Token") -> Value:
 
 def _condition(name: str, op: Op, *values: Value) -> Condition:
     return Condition(name.lower(), op, values)
+
+
+def _containing(name: str, value: Value) -> str:
+    if value is None:
+        raise Failure("bad_filter", f"{quoted(str(name), 60)} cannot contain null", "give text, or use is null")
+    return containing(str(value))
 
 
 def _maybe_not(tree: Filter, negate: object) -> _Parsed:
@@ -168,9 +175,10 @@ def _oslc_equal(name: str, text: str, op: Op) -> Filter:
 def _from_conditions(source: str) -> Filter:
     try:
         document = json.loads(source)
-        entries, join = document.pop("conditions"), any_of if document.pop("orMode", False) is True else all_of
-        if document:
-            raise KeyError(*document)
+        entries, or_mode = document.pop("conditions"), document.pop("orMode", None)
+        join = any_of if parse(Kind.BOOLEAN, or_mode, UTC) else all_of
+        if document or not isinstance(entries, list):
+            raise ValueError
         return join(*(_from_entry(**entry) for entry in entries)) if entries else EVERYTHING
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         remedy = f'send {{"conditions":[{{"field","op","value"}}]}} with op one of {", ".join(_COMPARISONS)}'
@@ -190,5 +198,5 @@ def _from_entry(field: str, op: str = "=", value: Any = None) -> Filter:
         return _condition(field, operator)
     (single,) = values
     if operator in (Op.LIKE, Op.NOT_LIKE) and "%" not in str(single):
-        single = containing(str(single))
+        single = _containing(field, single)
     return _condition(field, operator, single)

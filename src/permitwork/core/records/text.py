@@ -1,14 +1,22 @@
 """Long text as an agent reads it: without markup, and marked where it was cut."""
 
 import re
-from html.parser import HTMLParser
+from html import unescape
 
 from permitwork.core.records.values import Kind, Value
 
 _MARKUP = re.compile(r"<(?:/?(?:html|body|p|div|span|br|b|i|u|a|ul|ol|li|table|font|strong|em|h\d)\b|!--)", re.I)
 _CUT_MARK = re.compile(r"…\[\+(?:\d+|\?) chars\]")
 _BLOCKS = frozenset(("p", "div", "br", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote", "pre"))
-_UNSEEN = frozenset(("style", "script", "title"))
+# html.parser raises on some broken markup, and takes quadratic time on more.
+_TAG = re.compile(
+    r"""<!--.*?(?:-->|\Z)
+      | <(?P<unseen>style|script|title)\b.*?(?:</(?P=unseen)\s*>|\Z)
+      | </?(?P<name>[a-z][\w:-]*+)(?:=\s*+"[^"<]*+"|=\s*+'[^'<]*+'|[^<>])*+>
+      | <[!?][^<>]*+>""",
+    re.I | re.S | re.X,
+)
+_ENTITY = re.compile(r"&#?\w{1,32};?")
 
 
 def displayed(kind: Kind, value: Value) -> Value:
@@ -17,7 +25,7 @@ def displayed(kind: Kind, value: Value) -> Value:
     if kind is Kind.DATE:
         return value[:10]
     if kind is Kind.RICH_TEXT and _MARKUP.search(value):
-        return _TextOfHtml().read(value)
+        return _text_of(value)
     return value
 
 
@@ -29,29 +37,12 @@ def was_shortened(value: object) -> bool:
     return isinstance(value, str) and _CUT_MARK.search(value) is not None
 
 
-class _TextOfHtml(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self._parts: list[str] = []
-        self._unseen = False
+def _text_of(html: str) -> str:
+    text = _ENTITY.sub(lambda entity: unescape(entity[0]), _TAG.sub(_gap_for, html))
+    lines = (" ".join(line.split()) for line in text.split("\n"))
+    return "\n".join(line for line in lines if line)
 
-    def read(self, html: str) -> str:
-        self.feed(html)
-        self.close()
-        lines = (" ".join(line.split()) for line in "".join(self._parts).split("\n"))
-        return "\n".join(line for line in lines if line)
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.handle_endtag(tag)
-        self._unseen = tag in _UNSEEN
-
-    def handle_endtag(self, tag: str) -> None:
-        self._unseen = False
-        if tag in _BLOCKS:
-            self._parts.append("\n")
-        elif tag in ("td", "th"):
-            self._parts.append(" ")
-
-    def handle_data(self, data: str) -> None:
-        if not self._unseen:
-            self._parts.append(data)
+def _gap_for(tag: re.Match[str]) -> str:
+    name = (tag["name"] or "").lower()
+    return "\n" if name in _BLOCKS else " " if name in ("td", "th") else ""

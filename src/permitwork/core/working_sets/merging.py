@@ -8,6 +8,8 @@ from permitwork.core.records.text import displayed
 from permitwork.core.records.values import Value, same
 from permitwork.core.working_sets.edits import Edit
 
+_MOST_CHILD_ROWS = 1000  # Each is matched against the others, while the store is locked.
+
 
 def step_for(subject: str, shape: Shape, record: Record, change: Change) -> Step:
     """A change to an existing record, bound to the status and site that the record has now."""
@@ -55,6 +57,9 @@ def merge(change: Change, shape: Shape, record: Record | None, edit: Edit) -> No
         staged = change.children.pop(name, [])
         for child_edit in edits:
             _merge_row(staged, shape.children[name], record.children.get(name, []) if record else [], child_edit)
+            if len(staged) > _MOST_CHILD_ROWS:
+                problem = f"one commit changes at most {_MOST_CHILD_ROWS:,} {name} rows of a record"
+                raise Failure("too_many_records", problem, "commit them in parts")
         if rows := [row for row in staged if not row.is_empty]:
             change.children[name] = rows
 
@@ -77,7 +82,8 @@ def _set(change: Change, shape: Shape, record: Record | None, name: str, value: 
 
 
 def _merge_row(staged: list[Change], shape: Shape, existing: list[Record], edit: Edit) -> None:
-    drafts = [row for row in staged if row.op == "create"]
+    may_match = _identifying_values(shape, edit) is not None
+    drafts = [row for row in staged if row.op == "create"] if may_match else []
     candidates = [*existing, *(_as_record(row, index) for index, row in enumerate(drafts))]
     found = _find_row(shape, candidates, edit)
     if found is None:

@@ -104,7 +104,7 @@ async def show_text(call: Call, ws_id: str, rest_id: str, field: str, offset: in
     for place in places:
         child, _, name = name.partition(".")
         rows = record.children.get(child, [])
-        if not place.isdecimal() or not 1 <= int(place[:9]) <= len(rows):
+        if not (place.isdecimal() and len(place) < 10 and 1 <= int(place) <= len(rows)):
             raise Failure("row_not_found", "no such child row is loaded", "write restId #3.2 with field child.field")
         record = rows[int(place) - 1]
     if name not in record.values:
@@ -120,7 +120,7 @@ async def show_text(call: Call, ws_id: str, rest_id: str, field: str, offset: in
 
 async def set_active(call: Call, ws_id: str, rest_id: str) -> Result:
     opened = await Opened.by_id(call, ws_id)
-    is_index = rest_id.isdecimal() and int(rest_id[:9]) < len(opened.rows)
+    is_index = rest_id.isdecimal() and len(rest_id) < 10 and int(rest_id) < len(opened.rows)
     row = opened.rows[int(rest_id)] if is_index else opened.row_of(rest_id)
     await call.store.write(lambda tx: tx.working_sets.update(opened.working_set.id, active=row.ref))
     return await show_one(call, ws_id, "active", lean=True)

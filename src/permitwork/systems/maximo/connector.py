@@ -1,6 +1,7 @@
 """Maximo as the core sees it."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import tzinfo
 from typing import Any
 
@@ -18,6 +19,7 @@ from permitwork.systems.maximo.api.links import ref_for
 from permitwork.systems.maximo.copilot.objects import after_writing, read_undeleted
 from permitwork.systems.maximo.metadata.dictionary import Dictionary
 from permitwork.systems.maximo.metadata.search.finder import Finder
+from permitwork.systems.maximo.metadata.visibility import with_views
 from permitwork.systems.maximo.query.lookalikes import lookalikes
 from permitwork.systems.maximo.query.reader import Reader
 from permitwork.systems.maximo.query.running import QueryRun
@@ -31,6 +33,7 @@ class Maximo(Connector):
     guards = (*GUARDS, action_rules)
 
     def __init__(self, maximo: MaximoSettings, services: Services) -> None:
+        services = replace(services, policy=with_views(services.policy))
         super().__init__(services)
         self.client = Client(maximo, self.settings, services.pool)
         self.dictionary = Dictionary(self.client, services.cache, self.policy, self.connection.fingerprint)

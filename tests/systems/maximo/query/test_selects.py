@@ -146,3 +146,19 @@ async def test_shortened_text_can_be_read_whole_but_not_written_back(agent, maxi
     assert start["text"] + rest["text"] == whole
     shrunk = await agent.call("ws_update_field", **row, value="Short.")
     assert "shrinks from 30003 to 6" in shrunk["validation_warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("html", "shown"),
+    [
+        ("<p>see <![note]> here</p>", "see here"),
+        ("<p title='a>b'>x &lt; 1<style>p {}</style><!-- c --></p>", "x < 1"),
+        ("<p>ok</p>&#" + "9" * 5000, "ok"),
+        ("<p>ok</p>" + "<a " * 100_000, "ok"),
+    ],
+    ids=["marked section", "unseen", "huge entity", "unclosed tags"],
+)
+async def test_broken_markup_is_read_as_text(agent, maximo, html, shown):
+    maximo.sql("update workorder set description_longdescription = ? where wonum = '1001'", (html,))
+    (text,) = (await agent.query(ONE, ["description_longdescription"])).column("description_longdescription")
+    assert text.partition("\\n")[0] == shown

@@ -224,3 +224,11 @@ async def test_mistakes_are_named(agent):
         ({"groupBy": ["status"], "sort": ["-cost"]}, "use one of status, count"),
     ]:
         assert expected in (await agent.fail("maximo_aggregate", osName=WORK_ORDERS, **arguments)).text
+
+
+async def test_a_date_filter_where_maximo_refuses_offsets(agent, maximo):
+    arguments = {"where": "siteid = 'NASHUA' and reportdate > '2024-01-01'", "groupBy": ["status"]}
+    usual = await totals(agent, **arguments)
+    maximo.switches.date_offsets_refused = True
+    assert (await totals(agent, **arguments)).text == usual.text
+    assert (await totals(agent, where="siteid = 'NASHUA' and reportdate > '9999-12-31T23:00-12:00'"))["total"] == 0

@@ -112,7 +112,8 @@ class AddReading(Action):
         structure = await optional_structure_for(self.maximo, table)
         if structure is None:
             return None
-        criteria = Criteria(await selecting(self.maximo, structure, values), self.maximo.policy)
+        selection = await selecting(self.maximo, structure, values)
+        criteria = Criteria(selection, self.maximo.policy, takes_offsets=self.maximo.reader.takes_offsets)
         own = [Condition(name, Op.IN, (sent[name],)) for name in (*_OWNER_FIELDS, "metername") if name in sent]
         own.append(Condition(date, Op.IN, (sent["newreadingdate"],)))
         if any(condition.name not in criteria.selection.shape.fields for condition in own):

@@ -57,7 +57,8 @@ async def run(maximo: "Maximo", structure: str, asked: str, where: str, form: st
 
 async def _filter(maximo: "Maximo", structure: str, where: str) -> tuple[dict[str, str], int]:
     """A report cannot be narrowed afterwards, so where Maximo cannot apply the filter, it is given the ids."""
-    criteria = Criteria(await selecting(maximo, structure, ()), maximo.policy)
+    selection = await selecting(maximo, structure, ())
+    criteria = Criteria(selection, maximo.policy, takes_offsets=maximo.reader.takes_offsets)
     criteria.limit_to_allowed_sites()
     await criteria.filter_by(parse_filter(where, maximo.settings), time.time())
     remote, unique_id = criteria.remote(), criteria.selection.shape.unique_id

@@ -126,6 +126,10 @@ class Dictionary:
             self._policy.check_related_object(shape.object)
         return shape
 
+    def hides_rows(self, owner: Shape, related: Shape) -> bool:
+        """A child that policy hides is hidden whichever relationship leads to it."""
+        return self._policy.hides(owner.object, related.object)
+
     async def structures(self) -> list[Structure]:
         def build(document: Any) -> list[Structure]:
             entries = document.get("member", []) if isinstance(document, dict) else document

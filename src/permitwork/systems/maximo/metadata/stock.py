@@ -59,6 +59,9 @@ _STOCK_STRUCTURES = {
     "METERDATA": ("MXMETERDATA", "MXAPIMETERDATA"),
 }
 
+# Objects that hold another's rows under a name of their own.
+VIEWS = {"workorder": ("woactivity", "wochange", "worelease"), "ticket": ("sr", "incident", "problem")}
+
 CREDENTIAL_TYPES = frozenset(("CRYPTO", "CRYPTOX"))
 _CREDENTIAL_ENDINGS = ("password", "passwordinput", "passwordcheck", "passwordold", "secret", "token", "apikey")
 _CREDENTIAL_NAMES = frozenset(("encryptedvalue", "encryptvalue", "pwhintanswer", "certificate", "encodekey"))

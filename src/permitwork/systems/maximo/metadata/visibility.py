@@ -6,6 +6,17 @@ from permitwork.core.policy import Policy
 from permitwork.systems.maximo.metadata import stock
 
 
+def with_views(policy: Policy) -> Policy:
+    """A limit on WORKORDER.field holds for tasks too, which are the same rows under another name."""
+
+    def widened(names: frozenset[str]) -> frozenset[str]:
+        parts = (name.partition(".") for name in names)
+        return names | {f"{view}.{field}" for table, _, field in parts if field for view in stock.VIEWS.get(table, ())}
+
+    limits = {"hidden_fields": widened(policy.hidden_fields), "read_only_fields": widened(policy.read_only_fields)}
+    return policy.model_copy(update=limits)
+
+
 def is_hidden(policy: Policy, object_name: str, field: str) -> bool:
     return any(policy.hides(object_name, name) for name in (field, field.removesuffix("_longdescription")))
 

@@ -88,7 +88,8 @@ class Selection:
 
     async def _related(self, name: str) -> "Selection":
         relations = (*self.relations, name)
-        if shape := await self.dictionary.related(self.structure, relations):
+        shape = await self.dictionary.related(self.structure, relations)
+        if shape and not self.dictionary.hides_rows(self.shape, shape):
             return Selection(self.dictionary, self.structure, shape, relations, None)
         owner = f"{self.shape.object} has no child or relationship"
         remedy = f"see maximo://os/{self.structure}/relatedObjects"

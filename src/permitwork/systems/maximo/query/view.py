@@ -15,7 +15,7 @@ from permitwork.systems.maximo.query.selection import Selection
 from permitwork.systems.maximo.query.where import as_params
 
 _ITEM = re.compile(
-    r"(?:rel\.)?(?P<path>[\w.]*?)\.?(?P<last>\w+|\*)(?:--(?P<alias>\w+))?\s*(?:\{(?P<inner>.*)\})?", re.S
+    r"(?:rel\.)?(?P<path>(?:\w++\.)*+)(?P<last>\w++|\*)(?:--(?P<alias>\w+))?\s*(?:\{(?P<inner>.*)\})?", re.S
 )
 _COUNT = "_dbcount"
 _CHILD_ROWS_SHOWN = 10

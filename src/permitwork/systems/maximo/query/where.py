@@ -210,14 +210,18 @@ def _like(name: str, pattern: str | None, literal: str = "") -> Remote:
     if len(parts) > 1 and len(filled) == 1 and is_plain(filled[0]):
         text = f"{'' if parts[0] else '%'}{filled[0]}{'' if parts[-1] else '%'}"
         return Remote([(Term(name, f'{name}="{text}"', is_match=True),)], exact=True)
-    run = max((run for part in filled for run in _PLAIN.findall(part)), key=len, default="")[:_LONGEST_FRAGMENT].strip()
+    runs = (run for part in filled for run in _PLAIN.findall(part[:_LONGEST_FRAGMENT]))
+    run = max(runs, key=len, default="")
     text = "*" if not run else f"{run}%" if parts[0].startswith(run) else f"%{run}%"
     return Remote([(Term(name, f'{name}="{text}"', is_match=bool(run)),)], exact=False)
 
 
 def _roughly_at(name: str, op: Op, bound: str) -> Remote:
     """Without an offset we cannot know Maximo's zone, so the bound is eased by more than any zone could move it."""
-    eased = datetime.fromisoformat(bound).astimezone(UTC) + timedelta(hours=15 if op is Op.LT else -15)
+    try:
+        eased = datetime.fromisoformat(bound).astimezone(UTC) + timedelta(hours=15 if op is Op.LT else -15)
+    except OverflowError:
+        return _ANYTHING
     return Remote([(Term(name, f'{name}{op}"{eased.replace(tzinfo=None).isoformat()}"'),)], exact=False)
 
 

@@ -15,7 +15,8 @@ from permitwork.systems.maximo.totals.grouping import CannotGroup, Grouping
 
 
 async def total(maximo: Maximo, structure: str, where: str | None, args: TotalsArguments) -> Tally:
-    criteria = Criteria(await Selection.of(maximo.dictionary, structure), maximo.policy)
+    selection = await Selection.of(maximo.dictionary, structure)
+    criteria = Criteria(selection, maximo.policy, takes_offsets=maximo.reader.takes_offsets)
     criteria.limit_to_allowed_sites()
     await criteria.filter_by(parse_filter(where, maximo.settings), time.time())
 
