@@ -47,8 +47,8 @@ def test_the_snapshot_of_the_tool_reference():
         "",
         "Generated from the definitions. `permitwork tools` lists those that your settings offer.",
         "",
-        "A toolset marked (full) needs `--profile full`, and `--toolsets` makes an exact choice. A `read` tool changes no",
-        "system, a `stage` tool prepares or follows a change, and a `commit` tool writes once that is approved.",
+        "A toolset marked (full) needs `--profile full`, and `--toolsets` makes an exact choice. A `read` tool",
+        "changes no system, a `stage` tool prepares or follows a change, and a `commit` tool writes once that is approved.",
         "`--read-only` leaves only the first kind. `?` marks an optional parameter, `[]` a list and `{}` an object.",
     ]
     own = {
@@ -81,9 +81,9 @@ def test_the_snapshot_of_the_settings_reference():
     lines = [
         "# Settings",
         "",
-        "Generated from the definitions. A flag wins over the environment, and that over `.env` in the working folder.",
-        "A system's required settings are needed only to serve it. `.env` may set those marked † only if it holds every",
-        "secret too: see [security](security.md).",
+        "Generated from the definitions. A flag wins over the environment, and that over `.env` in the working",
+        "folder. A system's required settings are needed only to serve it. `.env` may set those marked † only if it",
+        "holds every secret too: see [security](security.md).",
     ]
     for group in sorted(
         dict.fromkeys(SETTINGS_GROUPS), key=lambda group: (".core." not in group.__module__, group.__module__)

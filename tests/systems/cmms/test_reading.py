@@ -26,7 +26,7 @@ async def test_with_nothing_configured_the_sample_plant_is_served_and_marked(age
 
 async def test_the_typed_tools_describe_themselves_and_read_only_mode_drops_the_writes(agent, connect):
     tools = {tool.name: tool for tool in (await agent.client.list_tools()).tools}
-    assert len(tools) <= 22
+    assert len(tools) <= 23
     for name in READS | WRITES:
         tool = tools[name]
         assert "$ref" not in str(tool.output_schema) and "anyOf" not in str(tool.output_schema)

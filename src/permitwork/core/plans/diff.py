@@ -49,8 +49,8 @@ def _field_lines(op: str, name: str, field: FieldChange) -> Iterator[Line]:
     if old == new or max(len(old), len(new)) < _FEWEST_LINES_SPLIT:
         yield Line(op, name, field.before, field.after)
         return
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = len(commonprefix([old, new]))  # noqa: RUF071 - these are lines, not paths
+    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))  # noqa: RUF071
     old, new = ([line.removesuffix("\n") for line in lines[head : len(lines) - tail]] for lines in (old, new))
     stretches = [(0, len(old), 0, len(new))]
     if old != new and max(len(old), len(new)) <= _MOST_LINES_MATCHED:

@@ -1,22 +1,13 @@
 """How to reach a Maximo."""
 
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, SecretStr
 
+from permitwork.core.addresses import web_address
 from permitwork.core.settings import Flag, SettingsGroup, Trust, UserPath, setting
 
 _ROUTES = ("/api", "/oslc")
-
-
-def _web_address(text: str) -> str:
-    parts = urlsplit(text.strip())
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("should look like https://host/maximo")
-    if parts.username or parts.query or parts.fragment:
-        raise ValueError("should hold no credentials or query, only https://host/maximo")
-    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/') or '/maximo'}"
 
 
 def _header_value(secret: SecretStr) -> SecretStr:
@@ -29,7 +20,7 @@ def _header_value(secret: SecretStr) -> SecretStr:
 class MaximoSettings(SettingsGroup):
     url: Annotated[
         str,
-        AfterValidator(_web_address),
+        web_address("https://host/maximo", "/maximo"),
         setting("MAXIMO_URL", "Such as https://host/maximo. End it in /oslc if this Maximo has no /api route"),
         Flag("--maximo-url"),
         Trust.WITH_SECRETS,

@@ -5,8 +5,9 @@ from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, SecretStr, StringConstraints, model_validator
+from pydantic import Field, SecretStr, StringConstraints, model_validator
 
+from permitwork.core.addresses import web_address
 from permitwork.core.settings import Seconds, SettingsGroup, Trust, UserPath, setting
 
 Mode = Literal["basic", "iam", "mcsp", "cp4d", "oauth"]
@@ -23,21 +24,12 @@ _NEEDED: dict[Mode, tuple[str, ...]] = {
 }
 
 
-def _web_address(text: str) -> str:
-    parts = urlsplit(text.strip())
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("should look like https://host")
-    if parts.username or parts.query or parts.fragment:
-        raise ValueError("should hold no credentials or query")
-    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
-
-
 def origin_of(address: str) -> str:
     parts = urlsplit(address)
     return f"{parts.scheme}://{parts.netloc}"
 
 
-Address = Annotated[str, AfterValidator(_web_address)]
+Address = Annotated[str, web_address("https://host")]
 Word = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.-]+$")]
 
 

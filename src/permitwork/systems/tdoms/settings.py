@@ -1,28 +1,19 @@
 """How to reach a TD/OMS."""
 
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, SecretStr
+from pydantic import SecretStr
 
+from permitwork.core.addresses import web_address
 from permitwork.core.settings import Seconds, SettingsGroup, Trust, UserPath, setting
 
 _EXAMPLE = "https://host:45011/OMS"
 
 
-def _web_address(text: str) -> str:
-    parts = urlsplit(text.strip())
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError(f"should look like {_EXAMPLE}")
-    if parts.username or parts.query or parts.fragment:
-        raise ValueError(f"should hold no credentials or query, only {_EXAMPLE}")
-    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/') or '/OMS'}"
-
-
 class TdomsSettings(SettingsGroup):
     url: Annotated[
         str,
-        AfterValidator(_web_address),
+        web_address(_EXAMPLE, "/OMS"),
         setting("TDOMS_URL", f"Such as {_EXAMPLE}, where OMS is the TD/OMS library"),
         Trust.WITH_SECRETS,
     ]
