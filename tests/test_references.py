@@ -48,8 +48,9 @@ def test_the_snapshot_of_the_tool_reference():
         "Generated from the definitions. `permitwork tools` lists those that your settings offer.",
         "",
         "A toolset marked (full) needs `--profile full`, and `--toolsets` makes an exact choice. A `read` tool",
-        "changes no system, a `stage` tool prepares or follows a change, and a `commit` tool writes once that is approved.",
-        "`--read-only` leaves only the first kind. `?` marks an optional parameter, `[]` a list and `{}` an object.",
+        "changes no system, a `stage` tool prepares or follows a change, and a `commit` tool writes once that is",
+        "approved. `--read-only` leaves only the first kind. `?` marks an optional parameter, `[]` a list and `{}` an",
+        "object.",
     ]
     own = {
         system.name: [tool for tool in system.tools if ".core." not in tool.handler.__module__] for system in SYSTEMS

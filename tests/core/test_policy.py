@@ -1,6 +1,8 @@
 import pytest
 
 from permitwork.core.errors import Failure
+from permitwork.core.policy import Policy
+from permitwork.systems.maximo.metadata.visibility import with_views
 from tests.support.maximo import ONE, staged_priority, work_order, work_order_keys, writes
 
 BEDFORD_ONLY = 'sites = ["bedford"]'
@@ -181,6 +183,17 @@ async def test_limits_on_work_orders_bind_their_tasks(connect, maximo):
     await agent.call("ws_add_child_record", wsId=answer["wsId"], restId="#1", child="woactivity", fields=task)
     assert (await agent.fail("ws_commit", wsId=answer["wsId"])).code == "guard_violations"
     assert not writes(maximo)
+
+
+async def test_a_limit_on_tasks_binds_work_orders_which_include_them(connect):
+    answer = await (await connect(policy='hidden_fields = ["WOACTIVITY.estlabcost"]')).query(ONE, ["*"])
+    assert "estmatcost" in answer.text
+    assert "estlabcost" not in answer.text
+
+
+def test_long_texts_cannot_be_read_from_their_own_table_once_a_field_is_hidden():
+    assert with_views(Policy(hidden_fields=["WORKORDER.description"])).hides("LONGDESCRIPTION", "ldtext")
+    assert not with_views(Policy()).hides("LONGDESCRIPTION", "ldtext")
 
 
 async def test_a_hidden_child_cannot_be_reached_by_its_relationship(connect):

@@ -49,6 +49,20 @@ async def test_the_core_profile_keeps_to_its_budget(agent, maximo):
     assert gpt2_tokens(definitions) <= MAXIMO_BUDGET["tokens"]
 
 
+async def test_only_configured_systems_are_listed_and_all_together_stay_under_the_hosts_caps(agent, connect, tmp_path):
+    of_others = {"wxo_op_stage", "get_plant_overview"}
+    alone = await listed(agent)
+    assert not of_others & alone.keys()
+    assert not [name for name in alone if name.startswith(("tdoms", "cmms", "wxo"))]
+    unused = "http://127.0.0.1:1"  # Listing sends nothing.
+    others = {"OPENPAGES_BASE_URL": unused, "OPENPAGES_USERNAME": "user", "OPENPAGES_PASSWORD": "password"}
+    others |= {"TDOMS_URL": unused, "TDOMS_USERNAME": "user", "TDOMS_PASSWORD": "password"}
+    together = await listed(await connect(CMMS_DB=str(tmp_path / "plant.db"), **others))
+    assert alone.keys() | of_others < together.keys()
+    assert len(together) <= 100
+    assert max(map(len, together)) <= 40
+
+
 async def test_schemas_are_plain(connect):
     for name, tool in (await listed(await connect(MCP_PROFILE="full"))).items():
         assert len(name) <= 40

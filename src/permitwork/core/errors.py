@@ -12,7 +12,9 @@ _LONGEST_PART = 10_000  # A problem or a remedy may repeat what it was given.
 
 class Failure(Exception):
     def __init__(self, code: str, problem: str, remedy: str) -> None:
-        super().__init__(f"{code}: {shortened(problem, _LONGEST_PART)}; {shortened(remedy, _LONGEST_PART)}")
+        super().__init__(
+            f"{code}: {shortened(problem.removesuffix('.'), _LONGEST_PART)}; {shortened(remedy, _LONGEST_PART)}"
+        )
         self.code = code
         self.problem = problem
         self.remedy = remedy

@@ -132,6 +132,13 @@ async def test_public_failures_stop_a_machine_once_and_what_they_lack_is_undefin
     assert (never["mtbf"], explained(never)["mtbf"]["value"]) == (None, "undefined: no failures")
 
 
+async def test_an_mttr_from_a_minority_of_repairs_says_so(agent):
+    done = {"wo_type": "CM", "completed_at": "2026-01-03T10:00:00"}
+    await load(agent, [done | {"id": "1", "duration_hours": 2}, done | {"id": "2"}, done | {"id": "3"}])
+    answer = await agent.call("cmms_kpis")
+    assert (answer["mttr"], answer["mttr_from"]) == (2, "1 timed; 2 more record no repair time")
+
+
 async def test_work_types_and_grace_are_site_settings(agent, connect):
     late = {"wo_type": "Wartung", "due_date": "2026-01-01", "completed_at": "2026-01-03T10:00:00"}
     await load(agent, [late, {"wo_type": "Störung"}])

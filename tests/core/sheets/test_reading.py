@@ -136,6 +136,12 @@ async def test_files_that_cannot_be_read_are_refused_with_the_cause(connect, tmp
     assert "did you mean id" in (await agent.fail("cmms_import", table="assets", csv="id\n1", map={"idd": "id"})).text
 
 
+async def test_everyday_headings_need_no_mapping(agent, load):
+    await load(csv="Job,Reported,Downtime (h)\n1,2026-01-05,1.5\n")
+    [(created, downtime)] = await stored(agent, "created_at", "downtime_hours")
+    assert (created[:10], downtime) == ("2026-01-05", "1.5")
+
+
 async def test_columns_can_be_mapped_left_out_and_set(agent, load):
     mapping = {"Nr": "id,title", "cost": ""}
     answer = await load(csv="Nr,cost,Colour\n1,x,red\n", map=mapping, set={"Wo type": "CORRECTIVE"})

@@ -3,8 +3,10 @@ import stat
 import time
 
 import jwt
+import pytest
 from mcp.client.auth.extensions.client_credentials import ClientCredentialsOAuthProvider
 
+from permitwork.core.errors import Failure
 from tests.support.company import bearer
 from tests.support.maximo import ONE
 from tests.support.terminal import run
@@ -16,6 +18,12 @@ PROTECTED = [
 ]
 CONSOLE = ["/console/", "/console/audit", "/console/pulse", "/console/plans/x", "/console/credentials"]
 OPEN = ["/healthz", "/readyz", "/.well-known/oauth-authorization-server", "/.well-known/oauth-protected-resource/mcp"]
+
+
+async def test_removing_a_client_by_its_name_alone_gives_its_id(company):
+    client_id, _ = await company.accounts.add_client("planner", ["read"])
+    with pytest.raises(Failure, match=f"give the whole id: client:{client_id}"):
+        await company.accounts.remove("client:planner")
 
 
 async def test_bad_tokens_are_refused_on_every_route(company):

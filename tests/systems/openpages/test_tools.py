@@ -71,6 +71,10 @@ async def test_the_schema_is_found_by_name_label_or_words(agent, either_way):
     assert field["enum_values"][0] == {"technical": "1", "localized": "Years"}
 
 
+async def test_retired_values_are_listed_since_records_still_hold_them(agent):
+    assert "Low; Medium; High; Urgent (retired)" in (await agent.call(SCHEMA, object_name="Issue")).text
+
+
 async def test_a_schema_too_large_for_a_result_says_so(connect):
     agent = await connect(MCP_MAX_RESULT_CHARS="2000")
     answer = await agent.call(SCHEMA, response_format="json")

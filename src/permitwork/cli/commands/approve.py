@@ -56,7 +56,7 @@ async def _approve_and_follow(desk: Desk, shown: Plan, answers: dict[str, str]) 
     if not await desk.has_worker(plan) and (await desk.plan(plan.id)).state is PlanState.APPROVED:
         click.echo(
             "Approved, but no server for this connection is running, so nothing is written yet.\n"
-            "Start the agent's host, or call ws_commit again, within ten minutes."
+            "Start the agent's host, or repeat the call that asked, within ten minutes."
         )
         return
     click.echo("Approved. Committing…")

@@ -71,7 +71,9 @@ class Accounts:
 
         def remove(tx: "Transaction") -> None:
             if not tx.accounts.remove(caller):
-                raise Failure("account_not_found", f"there is no {quoted(caller, 80)}", "list them to see the names")
+                named = [account.caller for account in tx.accounts.starting_with(f"{caller}-")]
+                remedy = f"give the whole id: {', '.join(named)}" if named else "`list` shows those there are"
+                raise Failure("account_not_found", f"there is no {quoted(caller, 80)}", remedy)
             tx.credentials.remove(caller)
 
         await self._store.write(remove)

@@ -105,14 +105,15 @@ async def ways_to_decide(call: Call, plan: Plan, *, open_browser: bool) -> Advic
     if not call.grants.is_remote and not any(question.secret for question in questions):
         places.append(f"with `permitwork approve {plan.id}` at a terminal")
     findings = Findings.model_validate(plan.review)
+    may_lack_a_way = open_browser and not opened and not questions and not call.grants.is_remote
     what = "the commit is paused. A person answers" if questions else "nothing is written yet. A person decides"
     status_tool = call.runtime.next_steps(plan.system).status_tool
     return given(
         questions=[quoted(question.text, 300) for question in questions[:5]],
         link=link,
         approver=findings.second_person and not questions and findings.bars(call.caller, ()),
-        next=f"{what} {' or '.join(places) or 'in the console'}, which starts it; {status_tool} follows it",
-        operator=open_browser and not opened and not questions and _OPERATOR_CHOICES,
+        next=f"{what} {' or '.join(places) or 'in the console'}; then {status_tool} gives the outcome",
+        operator=may_lack_a_way and _OPERATOR_CHOICES,
     )
 
 

@@ -31,7 +31,7 @@ _HEADINGS = {
         "wo_type": "type worktype workordertype maintenancetype",
         "priority": "wopriority workpriority",
         "assignee": "assignedto technician",
-        "created_at": "created createddate datecreated reportdate reporteddate datereported",
+        "created_at": "created reported raised createddate datecreated reportdate reporteddate datereported",
         "started_at": "start startdate starttime datestart actstart actualstart",
         "completed_at": f"end enddate endtime dateend finish actfinish actualfinish completed completeddate "
         f"datecompleted completiondate {_MOMENT}",
@@ -39,8 +39,9 @@ _HEADINGS = {
         "component": "comp",
         "failure_code": "failure failuremode",
         "resolution": "action actiontaken remedy",
-        "labour_hours": "laborhours actuallaborhours actuallabourhours actlabhrs",
-        "duration_hours": "duration",
+        "labour_hours": "laborhours actuallaborhours actuallabourhours actlabhrs labourh laborh labourhrs laborhrs",
+        "duration_hours": "duration durationh durationhrs",
+        "downtime_hours": "downtimeh downtimehrs",
         "cost": "totalcost actualcost acttotalcost",
     },
     "alarms": {

@@ -123,7 +123,8 @@ class ApplyConfiguration(OnPending):
         await relearn(self.maximo, journal.survey or ())
         if left := status.as_arguments.keys() & step.arguments.keys() - {"level"}:
             return Evidence(seen=False, detail=f"{len(left)} changes are still pending: {printable(status.messages)}")
-        return Evidence(seen=True, detail="Admin Mode is still on" if status.admin_mode == "ON" else "")
+        reminder = "Admin Mode is still on: maximo_admin_mode turns it off"
+        return Evidence(seen=True, detail=reminder if status.admin_mode == "ON" else "")
 
 
 class DiscardConfiguration(OnPending):

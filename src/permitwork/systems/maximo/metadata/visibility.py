@@ -7,14 +7,20 @@ from permitwork.systems.maximo.metadata import stock
 
 
 def with_views(policy: Policy) -> Policy:
-    """A limit on WORKORDER.field holds for tasks too, which are the same rows under another name."""
+    """A limit on WORKORDER.field holds for tasks too, which are the same rows under another name, and the reverse."""
 
     def widened(names: frozenset[str]) -> frozenset[str]:
         parts = (name.partition(".") for name in names)
-        return names | {f"{view}.{field}" for table, _, field in parts if field for view in stock.VIEWS.get(table, ())}
+        return names | {f"{other}.{field}" for owner, _, field in parts if field for other in _sharing_rows(owner)}
 
-    limits = {"hidden_fields": widened(policy.hidden_fields), "read_only_fields": widened(policy.read_only_fields)}
-    return policy.model_copy(update=limits)
+    hidden = widened(policy.hidden_fields)
+    if hidden:  # One table holds the long text of every field, hidden ones included.
+        hidden |= {"longdescription.ldtext"}
+    return policy.model_copy(update={"hidden_fields": hidden, "read_only_fields": widened(policy.read_only_fields)})
+
+
+def _sharing_rows(name: str) -> tuple[str, ...]:
+    return stock.VIEWS.get(name) or tuple(table for table, views in stock.VIEWS.items() if name in views)
 
 
 def is_hidden(policy: Policy, object_name: str, field: str) -> bool:

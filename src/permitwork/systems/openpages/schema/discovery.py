@@ -9,7 +9,7 @@ from permitwork.core.records.values import Value
 from permitwork.core.results import Result, Table, given, largest_that_fits
 from permitwork.core.search.index import WordIndex
 from permitwork.systems.openpages.schema.catalogue import Catalogue, Relatives
-from permitwork.systems.openpages.schema.fields import ID, SEPARATOR, TypeField
+from permitwork.systems.openpages.schema.fields import ID, SEPARATOR, Choice, TypeField
 from permitwork.systems.openpages.schema.types import ObjectType, TypeEntry
 from permitwork.systems.openpages.tools.arguments import Discovery
 
@@ -124,8 +124,7 @@ def _tables(facts: dict[str, Any], matches: list[_Match], with_choices: bool) ->
         for one in match.fields:
             owner = owners.get(one.name, "" if is_one else match.entry.name)
             rule = "read-only" if one.read_only else "required" if one.required else ""
-            listed = (choice for choice in one.choices if with_choices and not choice.hidden)
-            values = SEPARATOR.join(c.shown if c.shown == c.name else f"{c.shown} [{c.name}]" for c in listed)
+            values = SEPARATOR.join(map(_spelt, one.choices)) if with_choices else ""
             label = "" if one.name.rpartition(":")[2] == one.title else one.title
             rows[owner, one.name] = (owner, one.name, label, one.data_type, rule, values)
     start = 1 if is_one else 0
@@ -134,9 +133,15 @@ def _tables(facts: dict[str, Any], matches: list[_Match], with_choices: bool) ->
     return Result(facts, [Table(("type", "label", "parents", "children"), types, "matches"), fields])
 
 
+def _spelt(choice: Choice) -> str:
+    """A retired value cannot be set, but records still hold it, so a filter may need it."""
+    name = choice.shown if choice.shown == choice.name else f"{choice.shown} [{choice.name}]"
+    return f"{name} (retired)" if choice.hidden else name
+
+
 def _as_json(match: _Match, args: Discovery) -> dict[str, Any]:
     def field(one: TypeField) -> dict[str, Any]:
-        values = [{"technical": c.name, "localized": c.labels[0]} for c in one.choices if not c.hidden]
+        values = [{"technical": c.name, "localized": c.labels[0]} | given(retired=c.hidden) for c in one.choices]
         return {
             "technical": one.name,
             "localized": one.full_label,
