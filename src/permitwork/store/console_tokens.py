@@ -20,11 +20,15 @@ class ConsoleTokens(Queries):
         self._db.execute(insert(console_tokens), row)
 
     def bearer(self, token: str, purpose: str) -> str | None:
-        return self._db.scalar(select(_token.person).where(_valid(token, purpose)))
+        bearer: str | None = self._db.scalar(select(_token.person).where(_valid(token, purpose)))
+        return bearer
 
     def spend(self, token: str, purpose: str) -> str | None:
         """Of several who present one token, only one is told its bearer."""
-        return self._db.scalar(delete(console_tokens).where(_valid(token, purpose)).returning(_token.person))
+        bearer: str | None = self._db.scalar(
+            delete(console_tokens).where(_valid(token, purpose)).returning(_token.person)
+        )
+        return bearer
 
     def revoke_all(self, purpose: str, bearer: str) -> None:
         self._db.execute(delete(console_tokens).where(_token.purpose == purpose, _token.person == bearer))
