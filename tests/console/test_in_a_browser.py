@@ -63,6 +63,7 @@ async def test_record_text_stays_text_and_fits_a_phone(serve, desktop, page, pro
     quote = page.locator("td.after blockquote")
     await expect(quote).to_contain_text("<img src=x onerror=alert(1)>\\n Approved. 0 records change.U+202E")
     await expect(page.locator("main img")).to_have_count(0)
+    await page.wait_for_load_state()  # The style sheets.
     assert await page.evaluate("document.documentElement.scrollWidth") == 360
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Container
 from functools import lru_cache
 
-from Stemmer import Stemmer
+from snowballstemmer import stemmer
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _POSSESSIVE = re.compile(r"['\u2019]s\b")
@@ -28,7 +28,7 @@ def words_of(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    stemmed: str = Stemmer("english", 0).stemWord(word)  # A stemmer has state, so threads cannot share one.
+    stemmed: str = stemmer("english").stemWord(word)  # A stemmer has state, so threads cannot share one.
     return stemmed
 
 

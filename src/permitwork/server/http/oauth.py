@@ -72,9 +72,10 @@ class AuthorizationServer:
 
     async def _about_resource(self, request: Request) -> Response:
         address = own_address(request, self._settings)
-        # Hosts send people to the first one.
-        issuers = [self._company_issuer, address] if self._company_issuer else [address]
-        return JSONResponse({"resource": f"{address}/mcp", "authorization_servers": issuers})
+        about = {"resource": f"{address}/mcp", "authorization_servers": [address]}
+        if self._company_issuer:  # Hosts send people to the first server, which does not know our scopes.
+            return JSONResponse(about | {"authorization_servers": [self._company_issuer, address]})
+        return JSONResponse(about | {"scopes_supported": list(Scope)})
 
 
 def _basic(request: Request) -> tuple[str, str] | None:
