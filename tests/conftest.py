@@ -25,9 +25,9 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """CI installs everything, so a skip there is a fault."""
+    """CI installs everything, so a skip there is a fault. It cannot install what lies in ../shared."""
     report = yield
-    if report.skipped and os.environ.get("FAIL_ON_SKIP"):
+    if report.skipped and os.environ.get("FAIL_ON_SKIP") and "../shared" not in str(report.longrepr):
         report.outcome, report.longrepr = "failed", f"skipped although FAIL_ON_SKIP is set: {report.longrepr}"
     return report
 

@@ -6,7 +6,7 @@ from tests.campaign.trials import SITE, Effect
 from tests.campaign.troubles import LOST_REPLIES, is_write
 
 WATCHED = (("workorder", "description"), ("workorder", "justifypriority"), ("worklog", "description"))
-KINDS_OF_FAILURE = {"stored only in part": "stored in part", "may be stored in part": "perhaps stored in part"}
+QUALIFIED_STATES = {("failed", "stored only in part"): "stored in part", ("unknown", "may be ours"): "lookalike"}
 WRONGS = ("unapproved write", "duplicate", "lost update", "false applied", "false failed", "needless unknown")
 
 
@@ -76,8 +76,8 @@ class Judge:
             wrong = not all(effect in by_the_report for effect in target.effects) and "false applied"
         elif state == "stored in part":
             wrong = (is_stored and "false failed") or (not is_touched and "false applied")
-        elif state == "perhaps stored in part":
-            wrong = is_stored and "false failed"
+        elif state == "lookalike":  # After an error, a new record that is not quite the one that was sent.
+            wrong = is_stored and "rival just after the write" not in trial.struck and "needless unknown"
         elif state == "unknown":
             was_answered = not with_kills and trial.struck.isdisjoint(LOST_REPLIES)
             is_plain_to_see = is_stored and not trial.struck & {
@@ -104,7 +104,7 @@ class Judge:
             assert report[state] == count, f"the counts and the table disagree: {trial}"
         details = [row["detail"] if row else "" for row in rows]
         return [
-            next((kind for words, kind in KINDS_OF_FAILURE.items() if words in detail), state)
+            next((kind for (of, words), kind in QUALIFIED_STATES.items() if of == state and words in detail), state)
             for state, detail in zip(states, details, strict=True)
         ]
 

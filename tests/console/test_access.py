@@ -154,7 +154,9 @@ async def mounted(agent, visitor, viewer):
 
 async def test_mounted_with_another_access_a_person_sees_only_what_it_allows(waiting, visitor):
     agent, plan_id = waiting
-    outsider = await mounted(agent, visitor, Viewer("outsider", "session", only_caller="outsider", only_audit_of="outsider"))
+    outsider = await mounted(
+        agent, visitor, Viewer("outsider", "session", only_caller="outsider", only_audit_of="outsider")
+    )
     for path in ("/", "/audit"):
         assert plan_id not in (await outsider.get(path)).text
     for path in (f"/plans/{plan_id}", f"/plans/{plan_id}/pulse"):

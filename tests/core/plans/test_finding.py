@@ -68,8 +68,21 @@ async def test_a_create_that_is_stored_in_part_despite_an_error_does_not_stay_st
     ws_id = await stage_new(agent, NEW | {"justifypriority": dropped})
     trouble(maximo, "field ignored", "500 after storing")
     answer = await commit(agent, ws_id)
-    assert counts(answer) == ("failed", 0, 1, 0)
-    assert "may be stored in part" in answer.text
+    assert counts(answer) == ("unknown", 0, 0, 1)
+    assert "may be ours" in answer.text
+    assert await still_staged(agent, ws_id) == []
+
+
+async def test_a_create_that_is_stored_despite_an_error_and_edited_at_once_is_not_called_failed(agent, maximo):
+    ws_id = await stage_new(agent, NEW | {"justifypriority": "Safety"})
+
+    def edit(_):
+        maximo.sql("update workorder set description = 'Reworded' where description = ?", [NEW["description"]])
+
+    maximo.inject(Fault("callback", is_write, callback=edit, after=True))
+    trouble(maximo, "500 after storing")
+    assert counts(await commit(agent, ws_id)) == ("unknown", 0, 0, 1)
+    assert maximo.sql("select 1 from workorder where description = 'Reworded'")
     assert await still_staged(agent, ws_id) == []
 
 

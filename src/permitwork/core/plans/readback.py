@@ -81,7 +81,8 @@ async def _compare_records(connector: Connector, outcomes: Sequence[Outcome], ta
         elif outcome.position in certainly_absent and verdict is not Verdict.ACCEPTED:
             _conclude_unseen(outcome, "no such record was found")
         elif verdict is Verdict.ERRORED and outcome.journal.existing is not None:
-            _conclude_doubtful(outcome)
+            # It may be someone else's, ours stored in part, or ours edited since.
+            _conclude_unknown(outcome, "a similar record is new, which may be ours: look before creating it again")
         else:
             _conclude_unknown(outcome, "the new record could not be identified")
 
@@ -191,13 +192,6 @@ def _conclude_unseen(outcome: Outcome, observed: str) -> None:
         outcome.conclude(StepState.FAILED, f"the system reported success, but {observed}")
     else:
         outcome.conclude(StepState.FAILED, reply.message + (f"; {observed}" if outcome.journal.missing else ""))
-
-
-def _conclude_doubtful(create: Outcome) -> None:
-    """The similar record may be someone else's, so it is not touched. Only a key makes a second attempt safe."""
-    doubt = "a similar record is new, so ours may be stored in part: look before creating it again"
-    create.journal.missing = None if create.step.keys_are_whole else Change(op="update")
-    create.conclude(StepState.FAILED, f"{_reply(create).message}; {doubt}")
 
 
 def _conclude_unknown(outcome: Outcome, observed: str) -> None:
