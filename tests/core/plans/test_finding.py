@@ -74,12 +74,10 @@ async def test_a_create_that_is_stored_in_part_despite_an_error_does_not_stay_st
 
 
 async def test_a_create_that_is_stored_despite_an_error_and_edited_at_once_is_not_called_failed(agent, maximo):
-    ws_id = await stage_new(agent, NEW | {"justifypriority": "Safety"})
-
-    def edit(_):
-        maximo.sql("update workorder set description = 'Reworded' where description = ?", [NEW["description"]])
-
-    maximo.inject(Fault("callback", is_write, callback=edit, after=True))
+    ws_id = await stage_new(agent, NEW | {"justifypriority": "The walkway is open to the pit"})
+    rival(
+        maximo, f"update workorder set description = 'Reworded' where description = '{NEW['description']}'", after=True
+    )
     trouble(maximo, "500 after storing")
     assert counts(await commit(agent, ws_id)) == ("unknown", 0, 0, 1)
     assert maximo.sql("select 1 from workorder where description = 'Reworded'")
@@ -104,8 +102,11 @@ async def test_someone_elses_record_under_our_key_is_not_taken_for_ours(agent, m
     ws_id = await stage_new(agent, NEW | {"wonum": "THEIRS", "description": "Ours"})
     rival(maximo, LOOKALIKE)
     answer = await commit(agent, ws_id)
-    assert counts(answer) == ("failed", 0, 1, 0)
-    assert set((await agent.call("ws_preview_changes", wsId=ws_id)).column("op")) == {"create"}
+    if writes(maximo)[0].status == 500:  # Unlike a refusal, it does not rule out a write.
+        assert counts(answer) == ("unknown", 0, 0, 1)
+    else:
+        assert counts(answer) == ("failed", 0, 1, 0)
+        assert set((await agent.call("ws_preview_changes", wsId=ws_id)).column("op")) == {"create"}
 
 
 async def test_equal_creates_each_find_a_record_of_their_own(agent, maximo):
