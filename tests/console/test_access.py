@@ -164,7 +164,9 @@ async def test_mounted_with_another_access_a_person_sees_only_what_it_allows(wai
     assert (await outsider.decide(plan_id)).status_code == 404
     assert (await outsider.get("/extra")).text == "for outsider"
 
-    requester = await mounted(agent, visitor, Viewer("me", "session", local_user(), lambda plan: "it needs another"))
+    requester = await mounted(
+        agent, visitor, Viewer("me", "session", local_user(), barred_from=lambda plan: "it needs another")
+    )
     inbox = (await requester.get("/")).text
     assert f'href="/console/plans/{plan_id}"' in inbox
     assert 'href="/console/extra"' in inbox
