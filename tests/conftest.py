@@ -20,7 +20,9 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--postgresql"):
-        items[:] = [item for item in items if "store_settings" in item.fixturenames]
+        items[:] = [
+            item for item in items if {"store_settings", "sqlite_files"} & {*item.fixturenames} == {"store_settings"}
+        ]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -64,6 +66,11 @@ def new_postgresql():
         pytest.skip("PostgreSQL is not installed")
     with postgresql(binaries) as new_database:
         yield new_database
+
+
+@pytest.fixture
+def sqlite_files():
+    """For a test that reads or copies the store's files. `--postgresql` leaves it out."""
 
 
 @pytest.fixture

@@ -47,7 +47,7 @@ async def test_nothing_is_shown_or_decided_without_a_sign_in(waiting, visitor):
 
 
 async def test_the_token_reaches_only_the_browser_and_works_once(
-    serve, propose, desktop, visitor, tmp_path, monkeypatch
+    sqlite_files, serve, propose, desktop, visitor, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("MAXIMO_API_KEY", "kept-from-the-browser")
     agent = await serve()

@@ -33,7 +33,7 @@ async def test_a_second_process_shares_the_console_and_takes_it_over(environment
     await eventually(lambda: is_our_console(guest.runtime.store, int(environment["MCP_UI_PORT"])))
 
 
-async def test_a_console_of_another_store_is_not_used(serve, propose, address, tmp_path):
+async def test_a_console_of_another_store_is_not_used(sqlite_files, serve, propose, address, tmp_path):
     await propose(await serve(MCP_DATA_BASE_DIR=str(tmp_path / "other")))
     assert not (await propose(await serve()))["link"].startswith(address + "/")
 

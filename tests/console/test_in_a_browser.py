@@ -94,7 +94,7 @@ def make_it_ask(agent, *questions):
 
 @pytest.mark.parametrize("served_by_another", [False, True])
 async def test_a_password_goes_to_the_system_and_nowhere_else(
-    serve, desktop, page, propose, stored, visitor, address, tmp_path, caplog, served_by_another
+    sqlite_files, serve, desktop, page, propose, stored, visitor, address, tmp_path, caplog, served_by_another
 ):
     caplog.set_level("DEBUG")
     if served_by_another:

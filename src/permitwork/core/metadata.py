@@ -91,4 +91,4 @@ class MetadataCache:
             tx.cache.put(self._connection, documents, time.time())
             return bool(documents)
 
-        return await self._store.note(work)
+        return await self._store.write(work)

@@ -23,6 +23,6 @@ def synced_store(running_maximo, tmp_path_factory):
 
 
 @pytest.fixture
-def synced(synced_store, tmp_path):
+def synced(synced_store, tmp_path, sqlite_files):
     """The test's store starts as a copy of one that was fully synced."""
     shutil.copytree(synced_store, tmp_path, dirs_exist_ok=True)
