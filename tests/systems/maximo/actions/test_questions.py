@@ -68,7 +68,9 @@ async def sign(agent, plan_id, password, reason="Geprüft\nok"):
     return await agent.attempt("ws_commit_status", planId=plan_id)
 
 
-async def test_a_signature_is_typed_by_the_person_and_kept_nowhere(maximo, connect, pick, status_of, tmp_path, caplog):
+async def test_a_signature_is_typed_by_the_person_and_kept_nowhere(
+    sqlite_files, maximo, connect, pick, status_of, tmp_path, caplog
+):
     caplog.set_level(logging.DEBUG)
     maximo.switches.signed_statuses = {"APPR"}
     rows, agent, wrong = pick("WAPPR", 3), await connect(), "not-the-p4ssword"
