@@ -76,7 +76,7 @@ class Judge:
             wrong = not all(effect in by_the_report for effect in target.effects) and "false applied"
         elif state == "stored in part":
             wrong = (is_stored and "false failed") or (not is_touched and "false applied")
-        elif state == "lookalike":  # After an error, a new record that is not quite the one that was sent.
+        elif state == "lookalike":  # After an error, a new record that may be ours with other values.
             wrong = is_stored and "rival just after the write" not in trial.struck and "needless unknown"
         elif state == "unknown":
             was_answered = not with_kills and trial.struck.isdisjoint(LOST_REPLIES)

@@ -46,7 +46,8 @@ class Troublemaker:
     def __init__(self, maximo, servers, trial, random):
         self._maximo, self._servers, self._trial = maximo, servers, trial
         self._rivals_target = random.choice(trial.targets)
-        self._rivals_effect = random.choice(self._rivals_target.effects)
+        effects = self._rivals_target.effects
+        self._rivals_effects = effects if random.random() < 0.3 else [random.choice(effects)]
         self._rival_adds_a_row = random.random() < 0.3
         self._written = threading.Event()
 
@@ -102,16 +103,17 @@ class Troublemaker:
         return not is_write(request) and self._written.is_set() and self._trial.concerns(request)
 
     def _rival(self, _=None):
-        """Overwrites a value that the trial changes, adds a row beside the trial's own, or takes its new key."""
-        target, effect, sql = self._rivals_target, self._rivals_effect, self._maximo.sql
+        """Overwrites values that the trial changes, adds a row beside the trial's own, or takes its new key."""
+        target, sql = self._rivals_target, self._maximo.sql
         theirs = target.value("by a rival")
         if self._rival_adds_a_row and not target.is_new and target.kind != "delete":
             target.add_note(self._maximo, theirs)
             return
         if target.kind == "create with key" and not sql("select 1 from workorder where wonum = ?", [target.name]):
             sql("insert into workorder (wonum, siteid, description) values (?, ?, ?)", [target.name, SITE, theirs])
-        if effect.table == "worklog" and effect.after is None:
-            # Only the parent's stamp guards a row's removal, and a save through Maximo moves it.
-            sql("update workorder set changeby = 'RIVAL' where wonum = ?", [target.name])
-        statement = f"update {effect.table} set {effect.column} = ? where {effect.column} in (?, ?)"
-        sql(statement, [theirs, effect.before, effect.after])
+        for effect in self._rivals_effects:
+            if effect.table == "worklog" and effect.after is None:
+                # Only the parent's stamp guards a row's removal, and a save through Maximo moves it.
+                sql("update workorder set changeby = 'RIVAL' where wonum = ?", [target.name])
+            statement = f"update {effect.table} set {effect.column} = ? where {effect.column} in (?, ?)"
+            sql(statement, [theirs, effect.before, effect.after])

@@ -161,6 +161,14 @@ class Connector(ABC):
         """At least every record that one of these steps could have made. None if that cannot be told."""
         return None
 
+    async def newest_number(self, subject: str) -> int | None:
+        """The highest number that a record has so far, where the system numbers them as it makes them."""
+        return None
+
+    async def made_after(self, subject: str, number: int) -> list[Record] | None:
+        """The records with a higher number, holding their keys. None if they are too many to list."""
+        return None
+
     def batches(self, dispatches: Sequence[Dispatch]) -> list[list[Dispatch]]:
         """Groups steps, each for a different record of one subject, into single requests."""
         return [[dispatch] for dispatch in dispatches]

@@ -63,6 +63,16 @@ class Plans(Queries):
         query = query.where(plans.c.connection == connection, alike, record.is_not(None))
         return {row[0]: row[1] for row in self._db.execute(query)}
 
+    def records_made_beside(self, plan: Plan, subject: str) -> set[str]:
+        """What other plans, which had not ended when this one was made, are known to have created."""
+        step, journal = plan_steps.c.step, plan_steps.c.journal
+        record = func.coalesce(journal["ref"].as_string(), journal["reply", "ref"].as_string())
+        overlaps = plans.c.finished_at.is_(None) | (plans.c.finished_at >= plan.created_at)
+        others = select(plans.c.id).where(plans.c.connection == plan.connection, plans.c.id != plan.id, overlaps)
+        creates = (step["op"].as_string() == "create") & (step["subject"].as_string() == subject)
+        query = select(record).where(plan_steps.c.plan_id.in_(others), creates, record.is_not(None))
+        return set(self._db.scalars(query))
+
     def count_steps(self, plan_id: str) -> dict[StepState, int]:
         query = select(plan_steps.c.state, func.count()).where(plan_steps.c.plan_id == plan_id)
         return {StepState(state): count for state, count in self._db.execute(query.group_by(plan_steps.c.state))}

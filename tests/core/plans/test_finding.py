@@ -1,9 +1,13 @@
 """A create whose reply is lost is looked for, and never sent again."""
 
+import asyncio
+import threading
+from dataclasses import replace
+
 import pytest
 
 from permitwork.sandbox.maximo import Fault
-from tests.campaign.troubles import is_write
+from tests.campaign.troubles import MAXIMO_ERROR, is_write
 from tests.core.plans.helpers import (
     NEW,
     commit,
@@ -82,6 +86,49 @@ async def test_a_create_that_is_stored_despite_an_error_and_edited_at_once_is_no
     assert counts(await commit(agent, ws_id)) == ("unknown", 0, 0, 1)
     assert maximo.sql("select 1 from workorder where description = 'Reworded'")
     assert await still_staged(agent, ws_id) == []
+
+
+async def test_a_create_that_is_stored_despite_an_error_and_wholly_reworded_is_not_called_failed(agent, maximo):
+    ws_id = await stage_new(agent)
+    reworded = "set description = 'Reworded', justifypriority = 'Another reason'"
+    rival(maximo, f"update workorder {reworded} where description = '{NEW['description']}'", after=True)
+    trouble(maximo, "500 after storing")
+    assert counts(await commit(agent, ws_id)) == ("unknown", 0, 0, 1)
+    assert maximo.sql("select 1 from workorder where description = 'Reworded'")
+    assert await still_staged(agent, ws_id) == []
+
+
+async def test_a_new_record_on_another_site_leaves_no_doubt_that_a_create_failed(agent, maximo):
+    ws_id = await stage_new(agent)
+    rival(maximo, "insert into workorder (wonum, siteid, description) values ('THEIRS', 'NASHUA', 'Elsewhere')")
+    trouble(maximo, "500 from Maximo")
+    assert counts(await commit(agent, ws_id)) == ("failed", 0, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "fault", "expected"),
+    [
+        ({"siteid": "BEDFORD", "description": "Other work"}, Fault("status", status=500, body=MAXIMO_ERROR), "failed"),
+        (NEW | {"wopriority": 1}, Fault("drop"), "unknown"),
+    ],
+)
+async def test_what_another_plan_makes_meanwhile_is_not_taken_for_ours(agent, maximo, theirs, fault, expected):
+    ours, other = await stage_new(agent), await stage_new(agent, theirs)
+    arrived, other_is_done = threading.Event(), threading.Event()
+
+    def is_first_write(request):
+        if not is_write(request) or arrived.is_set():
+            return False
+        arrived.set()
+        return True
+
+    maximo.inject(Fault("callback", is_first_write, callback=lambda _: other_is_done.wait(20)))
+    maximo.inject(replace(fault, when=is_write))
+    committing = asyncio.create_task(commit(agent, ours))
+    await asyncio.to_thread(arrived.wait, 20)
+    assert (await commit(agent, other))["state"] == "applied"
+    other_is_done.set()
+    assert (await committing)["state"] == expected
 
 
 async def test_an_older_record_with_the_same_values_is_not_taken_for_ours(agent, maximo):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from permitwork.core.plans.comparing import Comparer, Comparison, differences_since_preview, row_path, show
-from permitwork.core.plans.finding import find_created
+from permitwork.core.plans.finding import CreateFinder
 from permitwork.core.plans.outcomes import Outcome
 from permitwork.core.plans.steps import Change, Evidence, FieldChange, Reply, Verdict
 from permitwork.core.records.record import Record
@@ -17,25 +17,25 @@ _PAUSES_FOR_A_SLOW_WRITE = (0.3, 1.2)
 _NO_REPLY = Reply(verdict=Verdict.UNANSWERED, message="the process stopped before an answer came")
 
 
-async def read_back(connector: Connector, sent: Sequence[Outcome], taken: set[str]) -> None:
-    """Concludes steps of one subject. `taken` holds the records known to be made by other steps."""
-    taken |= {reply.ref for outcome in sent if (reply := outcome.journal.reply) and reply.ref}
+async def read_back(connector: Connector, sent: Sequence[Outcome], finder: CreateFinder) -> None:
+    """Concludes steps of one subject."""
+    finder.taken |= {reply.ref for outcome in sent if (reply := outcome.journal.reply) and reply.ref}
     for outcome in sent:
         reply = _reply(outcome)
         if reply.verdict is Verdict.REFUSED or (reply.verdict is Verdict.CONFLICT and outcome.step.op == "create"):
             outcome.conclude(StepState.FAILED, reply.message)
-    await _look(connector, [outcome for outcome in sent if outcome.state is StepState.SENT], taken)
+    await _look(connector, [outcome for outcome in sent if outcome.state is StepState.SENT], finder)
     for pause in _PAUSES_FOR_A_SLOW_WRITE:
         if unknown := [outcome for outcome in sent if outcome.state is StepState.UNKNOWN]:
             await asyncio.sleep(pause)
-            await _look(connector, unknown, taken)
+            await _look(connector, unknown, finder)
 
 
 def _reply(outcome: Outcome) -> Reply:
     return outcome.journal.reply or _NO_REPLY
 
 
-async def _look(connector: Connector, outcomes: Sequence[Outcome], taken: set[str]) -> None:
+async def _look(connector: Connector, outcomes: Sequence[Outcome], finder: CreateFinder) -> None:
     for outcome in outcomes:
         outcome.journal.ref = _reply(outcome).ref or outcome.journal.ref
     evidence = await asyncio.gather(*(_evidence(connector, outcome) for outcome in outcomes))
@@ -56,7 +56,7 @@ async def _look(connector: Connector, outcomes: Sequence[Outcome], taken: set[st
         if found is None and (outcome.step.op != "action" or outcome.step.fields)
     ]
     if outcomes:
-        await _compare_records(connector, outcomes, taken)
+        await _compare_records(connector, outcomes, finder)
 
 
 async def _evidence(connector: Connector, outcome: Outcome) -> Evidence | None:
@@ -69,9 +69,9 @@ def _as_planned(outcome: Outcome) -> Change:
     return Change(**parts | {"ref": outcome.journal.ref or ""})
 
 
-async def _compare_records(connector: Connector, outcomes: Sequence[Outcome], taken: set[str]) -> None:
+async def _compare_records(connector: Connector, outcomes: Sequence[Outcome], finder: CreateFinder) -> None:
     subject = outcomes[0].step.subject
-    certainly_absent = await find_created(connector, [one for one in outcomes if one.journal.ref is None], taken)
+    certainly_absent = await finder.find([one for one in outcomes if one.journal.ref is None])
     refs = [outcome.journal.ref for outcome in outcomes if outcome.journal.ref]
     records = await connector.read(subject, refs, Wanted.for_steps(outcome.step for outcome in outcomes))
     for outcome in outcomes:
@@ -82,7 +82,7 @@ async def _compare_records(connector: Connector, outcomes: Sequence[Outcome], ta
             _conclude_unseen(outcome, "no such record was found")
         elif verdict is Verdict.ERRORED and outcome.journal.existing is not None:
             # It may be someone else's, ours stored in part, or ours edited since.
-            _conclude_unknown(outcome, "a similar record is new, which may be ours: look before creating it again")
+            _conclude_unknown(outcome, "a record is new that may be ours: look before creating it again")
         else:
             _conclude_unknown(outcome, "the new record could not be identified")
 

@@ -12,7 +12,7 @@ from permitwork.core.audit import trail
 from permitwork.core.errors import Failure
 from permitwork.core.plans import lifecycle
 from permitwork.core.plans.comparing import child_refs, differences_since_preview, holds
-from permitwork.core.plans.finding import note_lookalikes
+from permitwork.core.plans.finding import CreateFinder
 from permitwork.core.plans.imported import EarlierImports
 from permitwork.core.plans.outcomes import Outcome, outcomes_of
 from permitwork.core.plans.parts import plan_spans
@@ -46,7 +46,7 @@ class Runner:
         self._senders = asyncio.Semaphore(max(1, self._settings.max_requests - _SLOTS_KEPT_FOR_READS))
         self._outcomes: list[Outcome] = []  # Of the part at hand.
         self._lines: dict[object, list[Outcome]] = {}
-        self._created: set[str] = set()  # The records that this plan has made.
+        self._finder = CreateFinder(store, connector, plan)
         self._imports = EarlierImports(store, connector)
         self._obstacle: str | None = None  # Why nothing more is sent.
 
@@ -79,7 +79,7 @@ class Runner:
             for question_id in outcome.journal.answers:
                 self._secrets.pop(question_id, None)  # No secret, and meant only for the steps that asked.
             if outcome.step.op == "create" and outcome.journal.ref:
-                self._created.add(outcome.journal.ref)
+                self._finder.taken.add(outcome.journal.ref)
 
     async def _run_part(self) -> None:
         unsent = self._in_state(StepState.PENDING)
@@ -138,7 +138,7 @@ class Runner:
         for outcome in outcomes:
             if (twin := imported.get(outcome.step.ref)) and holds(outcome.step, twin.values):
                 outcome.conclude(StepState.STALE, "another plan has imported this row since the preview")
-        await note_lookalikes(self._connector, [one for one in outcomes if one.step.op == "create"], self._created)
+        await self._finder.note_what_exists([one for one in outcomes if one.step.op == "create"])
         refs = [outcome.journal.ref for outcome in outcomes if outcome.journal.ref]
         wanted = Wanted.for_steps(outcome.step for outcome in outcomes)
         records = await self._connector.read(subject, refs, wanted) if refs else {}
@@ -199,7 +199,7 @@ class Runner:
         """If the system cannot be read, this raises and the plan is resumed later, until its approval is well past."""
         try:
             await self._recall([outcome for outcome in sent if outcome.journal.reply is None])
-            await read_back(self._connector, sent, self._created)
+            await read_back(self._connector, sent, self._finder)
         except Failure as failure:
             if time.time() < self._plan.expires_at:
                 raise

@@ -153,6 +153,7 @@ class Journal(Document):
     # Written before sending, so that any process can tell our effects from what was there already.
     ref: str | None = None
     existing: list[str] | None = None  # Child rows or, for a create, similar records. None if too many to list.
+    newest: int | None = None  # For a create whose key the system gives: the highest record number until then.
     watched: dict[str, Value] = Field(default_factory=dict)
     survey: Any = None  # The connector's own note of what was there before an action.
     answers: dict[str, str] = Field(default_factory=dict)

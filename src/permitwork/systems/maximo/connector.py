@@ -20,7 +20,7 @@ from permitwork.systems.maximo.copilot.objects import after_writing, read_undele
 from permitwork.systems.maximo.metadata.dictionary import Dictionary
 from permitwork.systems.maximo.metadata.search.finder import Finder
 from permitwork.systems.maximo.metadata.visibility import with_views
-from permitwork.systems.maximo.query.lookalikes import lookalikes
+from permitwork.systems.maximo.query.lookalikes import lookalikes, made_after, newest_number
 from permitwork.systems.maximo.query.reader import Reader
 from permitwork.systems.maximo.query.running import QueryRun
 from permitwork.systems.maximo.query.selection import Selection
@@ -65,6 +65,12 @@ class Maximo(Connector):
     async def lookalikes(self, subject: str, creates: Sequence[Step]) -> list[Record] | None:
         wanted = Wanted({name for step in creates for name in step.fields})
         return await lookalikes(self.reader, await Selection.of(self.dictionary, subject, wanted), self.policy, creates)
+
+    async def newest_number(self, subject: str) -> int | None:
+        return await newest_number(self.reader, await Selection.of(self.dictionary, subject))
+
+    async def made_after(self, subject: str, number: int) -> list[Record] | None:
+        return await made_after(self.reader, await Selection.of(self.dictionary, subject), self.policy, number)
 
     def batches(self, dispatches: Sequence[Dispatch]) -> list[list[Dispatch]]:
         return sender.batches(dispatches)

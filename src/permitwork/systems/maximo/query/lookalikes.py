@@ -8,6 +8,8 @@ from permitwork.core.plans.steps import Step
 from permitwork.core.policy import Policy
 from permitwork.core.records.record import Record
 from permitwork.core.records.shapes import Shape
+from permitwork.core.records.values import Kind
+from permitwork.systems.maximo.api.replies import listing
 from permitwork.systems.maximo.query.criteria import Criteria
 from permitwork.systems.maximo.query.reader import Reader, TooManyRows
 from permitwork.systems.maximo.query.selection import Selection
@@ -23,7 +25,24 @@ async def lookalikes(
         for names in _searches(selection.shape, step):
             by_names.setdefault(names, []).append(step)
     tree = any_of(*(all_of(*(_one_of(name, steps) for name in names)) for names, steps in by_names.items()))
-    criteria = Criteria(selection, policy, tree, fields=selection.shape.fields)
+    return await _all_or_none(reader, Criteria(selection, policy, tree, fields=selection.shape.fields))
+
+
+async def newest_number(reader: Reader, selection: Selection) -> int | None:
+    unique_id = selection.shape.fields.get(selection.shape.unique_id or "")
+    if unique_id is None or unique_id.kind is not Kind.INTEGER or not unique_id.searchable:
+        return None
+    highest = {"oslc.select": unique_id.name, "oslc.orderBy": f"-{unique_id.name}", "oslc.pageSize": "1"}
+    members = listing(await reader.get(f"os/{selection.structure.lower()}", highest)).members
+    return members[0].get(unique_id.name) if members else 0
+
+
+async def made_after(reader: Reader, selection: Selection, policy: Policy, number: int) -> list[Record] | None:
+    tree = Condition(str(selection.shape.unique_id), Op.GT, (number,))
+    return await _all_or_none(reader, Criteria(selection, policy, tree, fields=selection.shape.fields))
+
+
+async def _all_or_none(reader: Reader, criteria: Criteria) -> list[Record] | None:
     try:
         return await reader.scan(criteria, criteria.remote(case_is_known=True), {}, _MOST_ROWS)
     except TooManyRows:
