@@ -1,7 +1,9 @@
 """Login, site variations, faults, and the sandbox's own controls."""
 
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import httpx2
 import pytest
@@ -100,6 +102,21 @@ def test_a_field_added_while_running_and_reset(api, maximo):
     maximo.reset()
     assert not maximo.requests
     assert failure(api.get(WO, where='permitnum="P1"')) == (400, "BMXAA8781E")
+
+
+def test_a_file_of_another_version_is_kept_if_it_fits_and_set_aside_if_not(tmp_path):
+    sandbox = MaximoSandbox(database=tmp_path / "maximo.db")
+    with sandbox:
+        Caller(sandbox).post(WO, {})
+        sandbox.sql("pragma user_version = 0")
+    with sandbox:
+        assert Caller(sandbox).count("") == 2401
+        sandbox.sql("drop table sandbox_state")
+        sandbox.sql("pragma user_version = 0")
+    with sandbox:
+        assert Caller(sandbox).count("") == 2400
+    with closing(sqlite3.connect(tmp_path / "maximo.00000000.old")) as old:
+        assert old.execute("select count(*) from workorder").fetchall() == [(2401,)]
 
 
 def test_sandboxes_share_a_file_and_it_outlives_them(tmp_path):

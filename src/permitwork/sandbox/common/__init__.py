@@ -1,5 +1,6 @@
 """What every sandbox shares: serving, the request log, faults, latency, switches and the SQLite database."""
 
+from .call import BaseCall
 from .database import Database, Parameters, Row, fetch_rows, generated
 from .faults import Fault
 from .messages import LoggedRequest, Reply, html_page, login_page
@@ -7,6 +8,7 @@ from .sandbox import Sandbox
 from .switches import BaseSwitches, unverified
 
 __all__ = [
+    "BaseCall",
     "BaseSwitches",
     "Database",
     "Fault",

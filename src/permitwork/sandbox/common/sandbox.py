@@ -1,9 +1,11 @@
 """A sandbox as its users hold it: start it, aim faults at it, and look at its data."""
 
+import inspect
 import socket
 import sqlite3
 import threading
 import time
+import zlib
 from abc import ABC, abstractmethod
 from collections import deque
 from pathlib import Path
@@ -127,8 +129,14 @@ class Sandbox(ABC, Generic[SwitchesT]):
 
     def _open_database(self) -> Database:
         if self._database is None:
-            self._database = Database(self.fresh_data, self._path)
+            self._database = Database(self.fresh_data, self._path, self._version)
         return self._database
+
+    def _version(self) -> int:
+        """A checksum of this sandbox's code and data files, small enough for SQLite's `user_version`."""
+        folder = Path(inspect.getfile(type(self).fresh_data)).parent
+        sources = sorted(path for path in folder.rglob("*.*") if path.suffix != ".pyc")
+        return zlib.crc32(b"".join(map(Path.read_bytes, sources))) >> 1
 
     def _listen(self) -> socket.socket:
         # asyncio turns off Nagle's algorithm only on sockets that name their protocol.

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
-from ..common import Fault, LoggedRequest, Reply
+from ..common import BaseCall, Fault, Reply
 from . import errors
 from .dictionary.model import USER_MARKER, Dictionary, Structure
 from .errors import MaximoError
@@ -22,8 +22,7 @@ METADATA_SCRIPT = "MAXMCPMETADATA"
 
 
 @dataclass
-class Call:
-    request: LoggedRequest
+class Call(BaseCall):
     store: Store
     switches: Switches
     faults: list[Fault]
@@ -31,13 +30,11 @@ class Call:
     route: str
     session: str = ""
 
+    TRUE = ("1", "true")
+
     @property
     def dictionary(self) -> Dictionary:
         return self.store.dictionary
-
-    @property
-    def query(self) -> dict[str, str]:
-        return self.request.query
 
     @property
     def lean(self) -> bool:
@@ -49,12 +46,6 @@ class Call:
         if self.request.method == "POST" and self.request.override:
             return self.request.override
         return self.request.method
-
-    def flag(self, name: str) -> bool:
-        return self.query.get(name) in ("1", "true")
-
-    def header(self, name: str) -> str:
-        return self.request.headers.get(name, "")
 
     def whole_number(self, name: str) -> int | None:
         text = self.query.get(name)
