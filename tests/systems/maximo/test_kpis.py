@@ -26,6 +26,8 @@ async def test_kpis_agree_with_the_sandbox_tables(agent, maximo, days):
     every_job = maximo.sql("select * from workorder where siteid = 'BEDFORD' and not istask and status != 'CAN'")
     jobs = [job for job in every_job if day(job["reportdate"]) >= since]
     failures = [job for job in jobs if job["worktype"] in ("CM", "EM")]
+    assert (await agent.call("maximo_kpis", where="siteid = 'NASHUA'"))["downtime"] > 0
+    maximo.sql("delete from assetstatus")
     for site, hours in (("BEDFORD", 4.5), ("BEDFORD", 2), ("NASHUA", 100)):
         outage = (site, failures[0]["wonum"], hours)
         maximo.sql("insert into assetstatus (siteid, wonum, downtime) values (?, ?, ?)", outage)

@@ -1,7 +1,10 @@
-"""What is under way in the company: approvals that wait, attachments, and stock about to be issued."""
+"""What surrounds the company's work: approvals that wait, attachments, outages, and stock about to be issued."""
+
+from datetime import timedelta
 
 from ...common import Row, fetch_rows
 from ..pdf import text_pdf
+from ..storage.values import parse_instant
 from .builder import Builder
 from .plant import STOREROOM
 
@@ -24,6 +27,7 @@ def add_activity(builder: Builder) -> None:
         waiting = f"select rowid id from {table} where status = 'WAPPR' and {condition} order by 1 desc limit {count}"
         for number, row in enumerate(fetch_rows(builder.connection, waiting)):
             _add_assignment(builder, {"processname": process, "ownertable": table, "ownerid": row["id"]}, app, number)
+    _add_outages(builder)
     procedure = text_pdf(["Pump service procedure", "Torque the coupling bolts to 45 Nm."])
     _attach(builder, "WORKORDER", "procedure.pdf", procedure)
     _attach(builder, "WORKORDER", "handover.txt", b"Night shift: the outboard bearing ran at 82 C.\n")
@@ -52,6 +56,16 @@ def _add_assignment(builder: Builder, owner: Row, app: str, number: int) -> None
         startdate=builder.instant(number + 1),
         duedate=builder.hour(number - 2),
     )
+
+
+def _add_outages(builder: Builder) -> None:
+    """An emergency stops its asset while it is worked on. The row that brings the asset back up holds the hours."""
+    for job in fetch_rows(builder.connection, "select * from workorder where downtime and actfinish is not null"):
+        outage = {name: job[name] for name in ("assetnum", "location", "siteid", "wonum", "changeby")}
+        outage |= {"code": "BRKDWN", "operational": True}
+        hours = (parse_instant(job["actfinish"]) - parse_instant(job["actstart"])) / timedelta(hours=1)
+        builder.add("ASSETSTATUS", **outage, changedate=job["actstart"], isrunning=False, downtime=0)
+        builder.add("ASSETSTATUS", **outage, changedate=job["actfinish"], isrunning=True, downtime=hours)
 
 
 def _attach(builder: Builder, table: str, file_name: str, content: bytes) -> None:
