@@ -7,7 +7,7 @@ from permitwork.core.errors import Failure
 from permitwork.core.plans.steps import Verdict
 from permitwork.systems.tdoms.api.replies import Answer
 from permitwork.systems.tdoms.catalogue.dates import readable, to_number
-from permitwork.systems.tdoms.catalogue.inputs import checked
+from permitwork.systems.tdoms.catalogue.inputs import OUR_NAMES, checked
 from permitwork.systems.tdoms.catalogue.operations import operations
 
 POSTS_THAT_READ = {
@@ -56,6 +56,18 @@ def test_the_least_and_the_most_that_each_operation_sends_is_valid(vendor):
                 assert vendor.find(request.method, full(request.path)) == (one.method, full(one.path))
                 objections += vendor.objections(request.method, full(request.path), request.body)
     assert objections == []
+
+
+def test_no_default_of_the_vendors_widens_or_overwrites_unseen(vendor):
+    """Left out, such an input would cover everything, or put a change's field back to its first value."""
+    unseen = set()
+    for one in (one for one in operations().values() if one.kind not in ("read", "login")):
+        for wire, default in vendor.defaults((one.method, full(one.path))):
+            ours = one.inputs.get(OUR_NAMES.get(wire, wire))
+            overwrites = one.kind == "update" and wire.endswith("Type") and default not in ("*SAME", "*NONE")
+            if ours and (default == "*ALL" or overwrites) and not (ours.required or ours.default):
+                unseen.add(wire)
+    assert unseen == {"asp", "cA2EObjectCode", "createCommandType"}  # Two narrow filters, and a key.
 
 
 def test_the_judge_of_requests_notices_a_wrong_key_width_or_flag(vendor):

@@ -1,13 +1,18 @@
 """Transfers and compiles: one approval, one submission, and the job's own outcome."""
 
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 from mcp import types
 
 from permitwork.sandbox.tdoms import Fault
+from permitwork.systems.tdoms.actions.action import Order
+from permitwork.systems.tdoms.actions.transfers import Execute
 from tests.systems.tdoms.campaign import KILLS, Campaign
 from tests.systems.tdoms.helpers import EITHER_WAY, attempt, do, ends_in, plan, sent, task_row
+
+BACK = {"fromEnvironment": "*PRD", "toEnvironment": "*DEV"}
 
 
 def answering(choice):
@@ -35,6 +40,38 @@ async def test_several_tasks_go_in_order_and_stop_at_the_first_failure(agent, td
     assert (answer["state"], answer["applied"], len(agent.approver.questions)) == ("partial", 1, 1)
     assert [request.json["taskNumber"] for request in sent(tdoms, "/prepare")] == ["ST0043", "ST0041"]
     assert [task_row(tdoms, f"ST004{n}")["fixStatus"] for n in (1, 2, 3)] == ["*TST", "*TST", "*PRD"]
+
+
+async def test_the_approver_is_warned_of_production_and_of_nothing_else(agent, tdoms):
+    await do(agent, "promote", "ST0041")
+    assert "puts objects into PRODUCTION (*PRD)" in agent.approver.questions[0]
+    assert "PRODUCTION" not in (await plan(agent, "promote", "ST0058")).text
+    assert "PRODUCTION" not in (await plan(agent, "checkout", "ST0064", objects=["PRICING"])).text
+    assert "out of PRODUCTION" in (await plan(agent, "transfer", "ST0062", action="Move", wholeTask=True, **BACK)).text
+    assert "may be a transfer to PRODUCTION" in (await plan(agent, "transfer.execute", transferNumber="OT1")).text
+
+
+async def test_a_request_is_promoted_without_its_finished_tasks(agent, tdoms):
+    tdoms.sql("delete from TaskRequest where fixNumber > 'ST0042'")
+    tdoms.sql("update OMXFix set fixStatus = '*CMP' where fixNumber = 'ST0041'")
+    assert "it is completed" in (await plan(agent, "promote", "ST0041")).text
+    assert (await do(agent, "promote", requestNumber="SR0001"))["applied"] == 1
+    assert "nothing to promote" in (await plan(agent, "promote", requestNumber="SR0001")).text
+
+
+async def test_sub_environments_must_be_chosen_only_where_tdoms_says_how_many(agent, tdoms):
+    for needed, chosen, is_refused in [(-1, [], False), (2, [], True), (2, [1, 1], True), (2, [1, 2], False)]:
+        tdoms.switches.sub_environments_to_choose = needed
+        assert (await plan(agent, "promote", "ST0041", targetSubEnvironments=chosen)).is_error == is_refused
+
+
+async def test_a_job_that_failed_half_way_is_partial():
+    async def read(name, job):
+        return {"isJobRunning": False, "transferStatus": "failed", "objects": 3, "objectsProcessed": 2}
+
+    action = Execute(SimpleNamespace(client=SimpleNamespace(read=read)), Order(name="transfer.execute", values={}))
+    state, detail = await action.progress_of({"transferNumber": "OM000001"})
+    assert (state, "after 2 of 3 objects" in detail) == ("partial", True)
 
 
 async def test_a_failed_deployment_is_not_a_success(agent, tdoms):

@@ -88,6 +88,15 @@ async def test_dangerous_defaults_must_be_stated_and_are_shown(agent, tdoms):
     assert not writes(tdoms)
 
 
+async def test_a_default_that_covers_everything_is_shown_and_one_that_overwrites_is_needed(agent, tdoms):
+    override = {"objectCode": "PRICING", "objectType": "*PGM", "commandString": "CALL X"}
+    assert "*ALL covers every environmentCode, objectLibrary" in (await plan(agent, "override.add", **override)).text
+    change = await plan(agent, "conversion.change", objectCode="CUSTOMER", programName="CONVERT")
+    assert "needs conversionType" in change.text
+    entries = [{"objectCode": "SLS019", "objectType": "*PGM", "solutionType": "*TERMINATE"}]
+    assert "delete the object" in (await plan(agent, "solution.change-many", "ST0058", objects=entries)).text
+
+
 async def test_bad_input_is_refused_before_anything_is_sent(agent, tdoms):
     for selections, told in [
         ({"shortFixDescription": "x" * 51}, "holds 50 characters"),
@@ -155,6 +164,8 @@ async def test_a_second_person_rule_and_a_command_outrank_the_hosts_prompt(conne
     assert (await attempt(agent, "task.delete", "ST0064"))["state"] == "awaiting_approval"
     override = {"objectCode": "PRICING", "objectType": "*PGM", "commandString": "CALL X"}
     assert (await attempt(agent, "override.add", **override))["state"] == "awaiting_approval"
+    option = {"userOption3": "PT", "entityCode": "*TASK"}
+    assert (await attempt(agent, "execute-user-option", "ST0058", **option))["state"] == "awaiting_approval"
     assert not writes(tdoms)
 
 

@@ -1,5 +1,3 @@
-import pytest
-
 from permitwork.sandbox.tdoms import Fault
 from permitwork.systems.tdoms.reads.option_sets import OPTION_SETS
 from tests.systems.tdoms.helpers import EITHER_WAY, ends_in, on, read, sent, writes
@@ -43,6 +41,45 @@ async def test_tasks_are_the_users_own_until_widened_and_pages_miss_none(agent, 
 
 
 @EITHER_WAY
+async def test_open_tasks_are_those_not_completed(agent, tdoms):
+    answer = await read(agent, "tasks", open=True, allUsers=True)
+    assert sorted(answer.column("taskNumber")) == [f"ST{number:04}" for number in range(41, 65)]
+    assert (await read(agent, "tasks", open=False, allUsers=True))["total"] == 40
+
+
+async def test_a_name_is_found_in_either_case(agent, tdoms):
+    assert (await read(agent, "components", objectCode="pricing")).column("objectCode") == ["PRICING"]
+    assert (await read(agent, "tasks", fixStatus="*new")).column("taskNumber") == ["ST0064"]
+
+
+async def test_a_read_operation_is_paged_and_searched_like_an_option_set(agent, tdoms):
+    context = {"table": "OMXFix", "sortFields": [{"fieldName": "fixNumber", "sortBy": "asc"}]}
+    arguments = {"optionSet": "database.query", "context": context, "recordsPerPage": 2, "pageNumber": 2}
+    assert (await agent.call("tdoms_discover_options", **arguments)).column("taskNumber") == ["ST0003", "ST0004"]
+    assert (await agent.call("tdoms_discover_options", **arguments, search="st0004")).column("taskNumber") == ["ST0004"]
+
+
+async def test_readiness_asks_for_approvals_only_where_the_environment_does(agent, tdoms):
+    (in_development,) = (await read(agent, "readiness", "ST0063")).rows
+    assert (in_development["verdict"], in_development["next"]) == ("ready", "*TST")
+    assert in_development["reasons"] == "1 of 1 approvals are missing, but not yet needed"
+
+    warehouse = on("WT0001", "WHS")
+    assert (await read(agent, "readiness", **warehouse, requestNumber="WR0001"))["verdict"] == "ready"
+    tdoms.sql("update Environment set ratificationType = '1' where environmentCode = '*DEV'")
+    assert (await read(agent, "readiness", **warehouse, requestNumber="WR0001"))["verdict"] == "blocked"
+    tdoms.sql("update OMXRequest set accordanceCount = 1")
+    assert "give requestNumber" in (await read(agent, "readiness", **warehouse)).text
+
+
+async def test_a_finished_task_is_done_and_holds_no_other_back(agent, tdoms):
+    answer = await read(agent, "readiness", tasks=["ST0001", "ST0062", "ST0041"])
+    assert (answer["verdict"], answer.column("verdict")) == ("ready", ["done", "done", "ready"])
+    assert "complete-task closes it" in answer.rows[1]["reasons"]
+    assert (await read(agent, "readiness", "ST0001"))["verdict"] == "done"
+
+
+@EITHER_WAY
 async def test_readiness_of_twenty_tasks_in_one_call(agent, tdoms):
     answer = await read(agent, "readiness", tasks=RELEASE)
     rows = {row["taskNumber"]: row for row in answer.rows}
@@ -72,18 +109,18 @@ async def test_readiness_of_a_request_is_never_good_by_default(agent, tdoms):
     assert (await agent.fail("tdoms_discover_options", optionSet="readiness", context=context)).code == "no_tasks"
 
 
-@pytest.mark.parametrize(
-    ("option_set", "context", "told"),
-    [
+async def test_a_wrong_read_says_what_is_right(agent, tdoms):
+    for option_set, context, told in [
         ("taskz", {}, "did you mean tasks"),
         ("tasks", {"status": "*DEV"}, "fixStatus"),
         ("taskObjects", {}, "needs applicationCode"),
         ("task.delete", on("ST0064"), "unknown_option_set"),
         ("environments", on(None, "SALEZ"), "SALES"),
-    ],
-)
-async def test_a_wrong_read_says_what_is_right(agent, tdoms, option_set, context, told):
-    assert told in (await agent.fail("tdoms_discover_options", optionSet=option_set, context=context)).text
+        ("tasks", on(None, "SALEZ"), "SALES"),
+        ("tasks", {"fixStatus": "open"}, "open: true"),
+        ("taskObjects", on("ST9999"), "record_not_found"),
+    ]:
+        assert told in (await agent.fail("tdoms_discover_options", optionSet=option_set, context=context)).text
 
 
 async def test_a_failure_behind_http_200_is_not_an_empty_list(agent, tdoms):
@@ -106,3 +143,11 @@ async def test_a_wrong_password_is_tried_once_and_never_shown(connect, tdoms):
         assert answer.code == "auth_failed"
         assert "not-the-secret" not in answer.text
     assert len(sent(tdoms, "/login")) == 1
+
+
+async def test_a_password_that_the_kanban_service_refuses_is_tried_once(agent, tdoms):
+    tdoms.inject(Fault("status", ends_in("/signin"), status=401, times=3))
+    for _ in range(3):
+        assert (await agent.fail("tdoms_discover_options", optionSet="kanban.boards")).code == "auth_failed"
+    assert len(sent(tdoms, "/signin")) == 1
+    await read(agent, "tasks")

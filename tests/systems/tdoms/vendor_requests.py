@@ -1,6 +1,7 @@
 """The vendor's OpenAPI files, as a judge of requests."""
 
 import re
+from functools import cache
 
 from jsonschema import Draft4Validator
 
@@ -30,6 +31,10 @@ def corrected(node):
 
 
 class VendorRequests(Vendor):
+    def __init__(self, folder):
+        super().__init__(folder)
+        self._validator = cache(self._validator)
+
     def find(self, method, path):
         def fits(known):
             return known[0] == method and re.fullmatch(re.sub(r"\{\w+}", "[^/]+", known[1]), path)
@@ -46,13 +51,26 @@ class VendorRequests(Vendor):
         content = self.resolved(document, described.get("requestBody", {})).get("content", {})
         return document, content.get("application/json", {}).get("schema")
 
-    def objections(self, method, path, body):
+    def defaults(self, operation):
+        document, schema = self.request_schema(operation)
+        unvisited = [("", schema or {})]
+        while unvisited:
+            name, node = unvisited.pop()
+            node = self.resolved(document, node)
+            unvisited += node.get("properties", {}).items()
+            if "default" in node:
+                yield name, node["default"]
+
+    def _validator(self, method, path):
         document, schema = self.request_schema(self.find(method, path))
-        if schema is None:
-            return [f"{path} takes no body"] if body else []
         if id(document) not in self._components:
             self._components[id(document)] = {"schemas": corrected(document["components"]["schemas"])}
-        validator = Draft4Validator(corrected(schema) | {"components": self._components[id(document)]})
+        return schema and Draft4Validator(corrected(schema) | {"components": self._components[id(document)]})
+
+    def objections(self, method, path, body):
+        validator = self._validator(method, path)
+        if not validator:
+            return [f"{path} takes no body"] if body else []
         return [f"{path} {list(error.path)}: {error.message[:200]}" for error in validator.iter_errors(body)]
 
     def example_replies(self):

@@ -60,6 +60,8 @@ class Switches(BaseSwitches):
     """A member's base64 holds UTF-8. Off, Latin-1."""
     pages_end_at_lines: bool = unverified(default=False)
     """Source pages end at a line end. Off, they may split a character."""
+    saved_pages_wait: bool = unverified(default=True)
+    """A source is stored once its last page arrives. Off, each page is stored, and moves the change date."""
     page_zero_is_metadata: bool = unverified(default=True)
     """Source page 0 has no text. Off, it is page 1."""
 
@@ -71,6 +73,8 @@ class Switches(BaseSwitches):
     """A job ends after this long, however few the polls."""
     source_page_bytes: int = 48_000
     """The size of a source page before base64."""
+    sub_environments_to_choose: int = 0
+    """What `select` gives as `fixedNumberofSubEnvironments`: 0 is any number, and -1 that no choice is needed."""
     date_format: Literal["DMY", "MDY", "YMD"] = "DMY"
     """The user's date format, in which `execute` takes schedule dates."""
     failing_transfers: set[str] = field(default_factory=set)

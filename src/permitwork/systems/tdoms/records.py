@@ -11,6 +11,7 @@ from permitwork.core.results import compact_json
 from permitwork.systems.tdoms.api.database import Database, Row
 
 SOLUTIONS = "OMXSolutionExtended"
+COMPLETED = "*CMP"
 IDENTITY = ("objectCode", "objectType", "memberCode", "routeCode", "pathExtensionLibraryCode")
 _TABLES = {"task": ("OMXFix", "fixNumber"), "request": ("OMXRequest", "requestNumber")}
 _STATE_OF_A_SOLUTION = (*IDENTITY, "objectLibrary", "environmentCode", "solutionType", "statusField", "versionNumber")
@@ -51,6 +52,19 @@ class Records:
             return record
         remedy = f"look it up in the option set {ref.partition(' ')[0]}s"
         raise Failure("record_not_found", f"there is no {quoted(ref)}", remedy)
+
+
+def environments_of(application: Row) -> dict[str, Row]:
+    return {one["environmentCode"]: one for one in application.get("environments") or ()}
+
+
+def finished(task: Mapping[str, Any], application: Row) -> str | None:
+    """Why a task has nowhere left to go, if so. Its status is the earliest environment that holds an object of it."""
+    if task["fixStatus"] == COMPLETED:
+        return "it is completed"
+    if task["fixStatus"] == application.get("productionEnvironment"):
+        return "it is in production already, and complete-task closes it"
+    return None
 
 
 def _summary(solutions: Sequence[Row]) -> str:

@@ -38,7 +38,7 @@ def get(call: Call) -> Row:
 
 @operation("OMRSRC/object/save")
 def save(call: Call) -> Row:
-    """Pages wait until the last one arrives. IFS files have no change date, so nothing guards them."""
+    """IFS files have no change date, so nothing guards them."""
     component = _named(call)
     if not _can_edit(call, component):
         raise Refusal("SBX0701", "This source is read-only.", "Check it out to an open task, and name that task.")
@@ -71,10 +71,12 @@ def _collect(call: Call, component: Row) -> bytes | None:
         content = base64.b64decode(page, validate=True)
     except ValueError:
         raise Refusal("SBX0704", "sourceCode is not base64.", field="sourceCode") from None
-    if number < total:
+    if number == total:
+        call.store.delete("SourcePage", **upload)
+    else:
         call.store.insert("SourcePage", upload, pageNumber=number, sourceCode=page)
-        return None
-    call.store.delete("SourcePage", **upload)
+        if call.switches.saved_pages_wait:
+            return None
     return b"".join([*map(base64.b64decode, earlier), content])
 
 

@@ -166,7 +166,7 @@ def _target(call: Call, route: Route, solutions: list[Row]) -> Row:
         "subEnvironments": [{name: sub[name] for name in shown} for sub in subs],
         "reason": call.envelope.render(NO_REASON),
         "objects": objects,
-        "fixedNumberofSubEnvironments": 0,
+        "fixedNumberofSubEnvironments": call.switches.sub_environments_to_choose if subs else 0,
     }
 
 

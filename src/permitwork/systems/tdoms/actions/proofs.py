@@ -7,7 +7,7 @@ from permitwork.core.plans.steps import Evidence, Journal
 from permitwork.core.records.record import Record
 from permitwork.systems.tdoms.actions.action import Action, output_in, was_accepted
 from permitwork.systems.tdoms.api.replies import data_in
-from permitwork.systems.tdoms.records import matching, ref_of
+from permitwork.systems.tdoms.records import COMPLETED, matching, ref_of
 
 _NEW_KEYS = {
     "fixNumber": "taskNumber",
@@ -77,7 +77,7 @@ class Delete(_OnRecord):
 class Complete(_OnRecord):
     async def confirm(self, journal: Journal) -> Evidence | None:
         status = (await self.tdoms.records.row(self.ref) or {}).get("fixStatus")
-        return Evidence(seen=status == "*CMP", detail=f"the task's status is {status}")
+        return Evidence(seen=status == COMPLETED, detail=f"the task's status is {status}")
 
 
 class Ratify(_OnRecord):

@@ -96,7 +96,10 @@ class Execute(Job):
         if body.get("isJobRunning") or status not in (*_SUCCEEDED, *_FAILED):  # A queued job is not running either.
             return Progress("running", f"{title} has done {done}; its job is {body.get('jobStatus')}")
         if status in _FAILED:
-            return Progress("failed", f"{title} failed{await self._errors_logged(job)}")
+            errors = await self._errors_logged(job)
+            if body.get("objectsProcessed"):
+                return Progress("partial", f"{title} failed after {done}, as taskObjects shows{errors}")
+            return Progress("failed", f"{title} failed{errors}")
         detail = f"{title} ended{' with warnings' * (status == '*WARN')}: {done}"
         if deployment.get("inProgress"):
             detail += (

@@ -28,7 +28,7 @@ class Client:
         self._upstream = Upstream(origin, headers, settings, prefix="TDOMS", ca_file=tdoms.ca_file, pool=pool)
         self._session = SignIn(partial(self._log_in, "session.login"), tdoms.url, _CHECK_CREDENTIALS)
         self._kanban_session = SignIn(partial(self._log_in, "kanban.login"), tdoms.url, _CHECK_CREDENTIALS)
-        self._refusal: Failure | None = None
+        self._refusals: dict[str, Failure] = {}
 
     async def read(self, name: str, values: Mapping[str, Any]) -> Any:
         answer = await self.ask(name, values)
@@ -57,8 +57,8 @@ class Client:
         return _answer(await (self._kanban_session if operation.family == "kanban" else self._session).send(attempt))
 
     async def _log_in(self, name: str) -> Token:
-        if self._refusal:
-            raise self._refusal  # IBM i disables a profile after a few wrong passwords.
+        if refusal := self._refusals.get(name) or self._refusals.get("session.login"):
+            raise refusal  # IBM i disables a profile after a few wrong passwords.
         body = {"email_or_username": self._tdoms.user, "password": self._tdoms.password.get_secret_value()}
         answer = _answer(await self._upstream.read(self._full(operations()[name].path), {}, "POST", json=body))
         if answer.succeeded and isinstance(answer.body, dict) and answer.body.get("token"):
@@ -66,9 +66,8 @@ class Client:
         if answer.status != 401:
             raise answer.failure("the sign-in")
         problem = f"TD/OMS refused the sign-in of {self._tdoms.user}: {answer.words}"
-        refusal = Failure("auth_failed", problem, f"{_CHECK_CREDENTIALS}, then start the server again")
-        self._refusal = refusal if name == "session.login" else None
-        raise refusal
+        self._refusals[name] = Failure("auth_failed", problem, f"{_CHECK_CREDENTIALS}, then start the server again")
+        raise self._refusals[name]
 
     def _full(self, path: str) -> str:
         return path if path.startswith("/") else f"{self._library}/{path}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from permitwork.core.errors import Failure
 from permitwork.systems.tdoms.catalogue.dates import readable
@@ -15,13 +15,15 @@ Row = dict[str, Any]
 PAGE_SIZE = 50  # TD/OMS's own limit.
 
 
-class Contains(NamedTuple):
+class Comparison(NamedTuple):
     """In place of a value that a column must equal."""
 
+    operator: Literal["EQ", "NE", "CONTAINS"]
     text: str
+    ignores_case: bool = False
 
 
-Conditions = Mapping[str, str | Contains]
+Conditions = Mapping[str, str | Comparison]
 
 
 class Database:
@@ -71,7 +73,6 @@ def plain(row: Row) -> Row:
     return {name: readable(name, value) for name, value in row.items()}
 
 
-def _selection(column: str, value: str | Contains) -> dict[str, Any]:
-    if isinstance(value, Contains):
-        return {"field": column, "operator": "CONTAINS", "value": value.text, "ignoreCase": True}
-    return {"field": column, "operator": "EQ", "value": value}
+def _selection(column: str, value: str | Comparison) -> dict[str, Any]:
+    operator, text, ignores_case = value if isinstance(value, Comparison) else Comparison("EQ", value)
+    return {"field": column, "operator": operator, "value": text, "ignoreCase": ignores_case}

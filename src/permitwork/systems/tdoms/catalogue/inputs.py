@@ -9,7 +9,7 @@ Their notation, in which a word is a name followed by any of these, in this orde
     []  [#]   a list of texts; of numbers
     !         must be given
     =A        always sent as A
-    ~A        sent as A unless given
+    ~A        sent as A unless given, and shown so to the approver
     {  }      encloses a nested object. With @A before it, that is sent only when entityCode is A
     [  ]      encloses the entries of a list of objects
 """
@@ -46,9 +46,9 @@ OUR_NAMES = {
     "object": "objectCode",
     "member": "memberCode",
 }
-SHARED_BY_ENTRIES = ("applicationCode", "taskNumber")
+TASK_KEY = ("applicationCode", "taskNumber")  # Given once, even where each entry of a list repeats it.
 _UPPER_CASE = re.compile(
-    r"(?i)application(Code\w*)?$|(task|request)Number$|environment(Code)?$|^programmer$|objectType$"
+    r"(?i)application(Code\w*)?$|(task|request)Number$|environment(Code)?$|^programmer$|objectType$|^fixStatus$"
 )
 
 
@@ -75,7 +75,7 @@ class Input:
 
     @property
     def entry_inputs(self) -> dict[str, "Input"]:
-        return {one.name: one for one in self.inner if one.name not in SHARED_BY_ENTRIES}
+        return {one.name: one for one in self.inner if one.name not in TASK_KEY}
 
     @property
     def takes(self) -> str:
@@ -116,11 +116,15 @@ def everything_in(layout: Iterable[Input]) -> Iterator[Input]:
     """Groups and their contents. Of a list's entries, only what they all share."""
     for one in layout:
         yield one
-        yield from everything_in(part for part in one.inner if one.form == "group" or part.name in SHARED_BY_ENTRIES)
+        yield from everything_in(part for part in one.inner if one.form == "group" or part.name in TASK_KEY)
 
 
 def offered(layout: Iterable[Input]) -> dict[str, Input]:
     return {one.name: one for one in everything_in(layout) if one.form != "group" and one.fixed is None}
+
+
+def inputs_of(notation: str) -> dict[str, Input]:
+    return offered(parse(notation))
 
 
 def flattened(layout: Sequence[Input], body: Mapping[str, Any]) -> Values:
@@ -134,7 +138,7 @@ def flattened(layout: Sequence[Input], body: Mapping[str, Any]) -> Values:
         elif part and part.form == "entries" and isinstance(value, list) and all(isinstance(e, dict) for e in value):
             entries = [flattened(part.inner, entry) for entry in value]
             for entry in entries:
-                merge(flat, {name: entry.pop(name) for name in SHARED_BY_ENTRIES if name in entry})
+                merge(flat, {name: entry.pop(name) for name in TASK_KEY if name in entry})
             merge(flat, {key: entries})
         elif part and part.fixed is not None:
             if str(value).lower() != part.fixed.lower():
@@ -216,7 +220,7 @@ def nested(layout: Iterable[Input], values: Mapping[str, Any]) -> Values:
             if one.entity in (None, values.get("entityCode")):
                 body[one.wire] = nested(one.inner, values)
         elif one.form == "entries":
-            shared = {name: values[name] for name in SHARED_BY_ENTRIES if name in values}
+            shared = {name: values[name] for name in TASK_KEY if name in values}
             body[one.wire] = [nested(one.inner, shared | entry) for entry in value or ()]
         elif one.form == "boolean" and isinstance(value, str):
             body[one.wire] = value == "true"

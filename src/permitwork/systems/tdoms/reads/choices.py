@@ -8,15 +8,13 @@ from permitwork.core.errors import Failure, UnknownName
 from permitwork.core.system import Stale
 from permitwork.systems.tdoms import limits
 from permitwork.systems.tdoms.actions.action import Choice
-from permitwork.systems.tdoms.catalogue.inputs import OUR_NAMES, Values, bad_input, checked, merge
+from permitwork.systems.tdoms.catalogue.inputs import OUR_NAMES, TASK_KEY, Values, bad_input, checked, merge
 from permitwork.systems.tdoms.reads.option_sets import OPTION_SETS
 from permitwork.systems.tdoms.reads.reading import Found, OptionSet, Query
+from permitwork.systems.tdoms.records import COMPLETED, environments_of, ref_of
 
 if TYPE_CHECKING:
     from permitwork.systems.tdoms.connector import Tdoms
-
-# An agent often sends one context with every call. Where an option set does not go by these, they change nothing.
-WORKING_CONTEXT = ("applicationCode", "taskNumber")
 
 
 def option_set(name: str) -> OptionSet:
@@ -28,7 +26,8 @@ def option_set(name: str) -> OptionSet:
 
 
 def without_idle_context(given: Mapping[str, Any], inputs: Iterable[str]) -> Values:
-    idle = set(WORKING_CONTEXT).difference(inputs)
+    """An agent often sends its application and task with every call. Where they are no input, they change nothing."""
+    idle = set(TASK_KEY).difference(inputs)
     return {name: value for name, value in merge({}, given).items() if name not in idle}
 
 
@@ -37,7 +36,26 @@ async def read_options(tdoms: "Tdoms", name: str, query: Query) -> Found:
     context = checked(name, options.inputs, without_idle_context(query.context, options.inputs))
     context = {key: value for key, value in context.items() if value != ""}
     limits.check_call(tdoms.policy, "log.messages" if "jobNumber" in context else f"{options.family}.list", context)
-    return await options.read(tdoms, replace(query, context=context))
+    found = await options.read(tdoms, replace(query, context=context))
+    if not found.rows and query.size is not None:
+        await _check_names(tdoms, context)
+    return found
+
+
+async def _check_names(tdoms: "Tdoms", context: Values) -> None:
+    """To TD/OMS a misspelt application, task or status is only a condition that no row meets."""
+    if "applicationCode" in context:
+        applications = [await tdoms.application(context["applicationCode"])]
+        if "taskNumber" in context and tdoms.policy.allows_structure("task"):
+            await tdoms.records.get(ref_of("task", context))
+    elif "fixStatus" in context:
+        applications = list((await tdoms.applications()).values())
+    else:
+        return
+    statuses = ["*NEW", *dict.fromkeys(code for one in applications for code in environments_of(one)), COMPLETED]
+    if context.get("fixStatus", COMPLETED) not in statuses:
+        remedy = f"use one of {', '.join(statuses)}, or open: true"
+        raise UnknownName("invalid_choice", "no task can have the status", context["fixStatus"], statuses, remedy)
 
 
 def input_for(name: str, inputs: Iterable[str]) -> str | None:
@@ -55,7 +73,7 @@ def input_for(name: str, inputs: Iterable[str]) -> str | None:
 def choice_of(name: str, value: str, values: Values) -> Choice:
     options = option_set(name)
     known = values | {"objectType": values.get("objectType") or values.get("newObjectType"), "allUsers": True}
-    wanted = {*(key for key, one in options.inputs.items() if one.required), *WORKING_CONTEXT, "action", "allUsers"}
+    wanted = {*(key for key, one in options.inputs.items() if one.required), *TASK_KEY, "action", "allUsers"}
     context = {key: known[key] for key in sorted(wanted) if key in options.inputs and known.get(key)}
     return Choice(option_set=name, value=value, context=context)
 

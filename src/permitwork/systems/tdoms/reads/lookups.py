@@ -10,8 +10,8 @@ from permitwork.systems.tdoms.reads import logs
 from permitwork.systems.tdoms.reads.dependants import related_objects
 from permitwork.systems.tdoms.reads.reading import Found, Query, page_facts, page_of, searched
 from permitwork.systems.tdoms.reads.source import find_object, locate, read_source
-from permitwork.systems.tdoms.reads.targets import objections, refusals, targets
-from permitwork.systems.tdoms.records import matching
+from permitwork.systems.tdoms.reads.targets import active_sub_environments, objections, refusals, targets
+from permitwork.systems.tdoms.records import environments_of, matching
 
 if TYPE_CHECKING:
     from permitwork.systems.tdoms.connector import Tdoms
@@ -26,7 +26,7 @@ def outline(application: Row) -> Row:
     return {
         **{name: application.get(name) for name in ("applicationCode", "applicationName", "release")},
         "role": roles[-1].lower() if roles else None,
-        "environments": " ".join(one["environmentCode"] for one in application.get("environments") or ()),
+        "environments": " ".join(environments_of(application)),
         **{name: application.get(f"{name}Environment") for name in ("development", "production")},
     }
 
@@ -55,8 +55,7 @@ async def sub_environments(tdoms: "Tdoms", query: Query) -> Found:
         one | {"toEnvironment": target["toEnvironment"]}
         for action in _actions(query)
         for target in await targets(tdoms, action, query.context)
-        for one in target.get("subEnvironments") or ()
-        if one.get("status", "0") == "0"  # The others are disabled, or templates for branches.
+        for one in active_sub_environments(target)
     ]
     return page_of(tdoms, rows, query)
 
@@ -103,7 +102,7 @@ async def spool_files(tdoms: "Tdoms", query: Query) -> Found:
 
 def _remote_page(tdoms: "Tdoms", rows: list[Row], body: Row, query: Query) -> Found:
     facts = page_facts(int(body.get("totalRecords") or 0), query) | given(searched=query.search and "this page only")
-    return Found(searched(tdoms, rows, query), facts)
+    return Found(searched(tdoms, rows, query.search), facts)
 
 
 async def source(tdoms: "Tdoms", query: Query) -> Found:
@@ -113,7 +112,7 @@ async def source(tdoms: "Tdoms", query: Query) -> Found:
     rows = [{"line": number, "text": line.rstrip("\r\n")} for number, line in enumerate(found.lines, 1)]
     facts: dict[str, Any] = given(**{name: location.get(name) for name in ("objectLibrary", "path")})
     facts |= {name: found.about[name] for name in ("sourceType", "canEdit", "maximumLineLength") if name in found.about}
-    return Found(searched(tdoms, rows, query), facts | {"lines": len(rows)})
+    return Found(searched(tdoms, rows, query.search), facts | {"lines": len(rows)})
 
 
 async def dependencies(tdoms: "Tdoms", query: Query) -> Found:
@@ -128,4 +127,4 @@ def reply_as_rows(tdoms: "Tdoms", body: Any, query: Query) -> Found:
     lists = [name for name, part in data.items() if isinstance(part, list) and part and isinstance(part[0], dict)]
     rows = data.pop(max(lists, key=lambda name: len(data[name]))) if lists else []
     flat = [{cell["name"]: cell.get("value") for cell in row["columns"]} if "columns" in row else row for row in rows]
-    return Found(searched(tdoms, flat, query), data)
+    return Found(searched(tdoms, flat, query.search), data)

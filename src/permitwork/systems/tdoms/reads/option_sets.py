@@ -75,7 +75,7 @@ OPTION_SETS = {
     "releases": _in_use("Releases", "release"),
     "priorities": _in_use("Priorities", "priorityNumeric"),
     "completionReasons": _in_use("Reasons for completing a task", "reasonCode"),
-    "ratificationReasons": _in_use("Reason codes; a ratification takes none, only a text. Those", "reasonCode"),
+    "ratificationReasons": _in_use("Reason codes (a ratification takes only a text)", "reasonCode"),
     "memberAttributes": replace(
         _in_use("Source attributes", "objectAttribute", "component", OBJECTS), fills=("objectAttribute", "newAttribute")
     ),
@@ -83,9 +83,9 @@ OPTION_SETS = {
         "Branches (transfer paths)", "branch", _APPLICATION, Listing("OMXTransferPath"), "pathCode"
     ),
     "tasks": OptionSet(
-        "Tasks, by default the user's own",
+        "Tasks, by default the user's own. open keeps those that are not completed",
         "task",
-        f"{_ANY} taskNumber:10 programmer:10 fixStatus:5 release:10 allUsers?",
+        f"{_ANY} taskNumber:10 programmer:10 fixStatus:5 release:10 open? allUsers?",
         _TASKS,
         "fixNumber",
     ),

@@ -15,14 +15,15 @@ from permitwork.systems.tdoms.reads.dependants import USED_BY, related_objects
 from permitwork.systems.tdoms.reads.logs import COMPILED, NOT_COMPILED, compiles, latest
 from permitwork.systems.tdoms.reads.reading import Found, Query
 from permitwork.systems.tdoms.reads.targets import objections, refusals, targets
-from permitwork.systems.tdoms.records import is_ifs, matching, name_of, ref_of
+from permitwork.systems.tdoms.records import environments_of, finished, is_ifs, matching, name_of, ref_of
 
 if TYPE_CHECKING:
     from permitwork.systems.tdoms.connector import Tdoms
 
 CONFLICTS, LINKS = "OMXObjectVersionConflict", "OMXRequestTaskLink"
 MOST_TASKS = 200
-_WORST_FIRST = ("blocked", "unknown", "review", "ready")
+_WORST_FIRST = ("blocked", "unknown", "review", "ready", "done")
+_OF_REQUESTS, _OF_TASKS = "1", "2"  # An environment's ratificationType.
 
 
 @dataclass
@@ -38,21 +39,25 @@ class _Verdict:
         ordered = sorted(self.reasons, key=lambda reason: (_WORST_FIRST.index(reason[0]), reason[1]))
         return "; ".join(dict.fromkeys(reason for _, reason in ordered))
 
-    def approvals(self, row: Row, count: str, needed: str) -> str | None:
+    def approvals(self, row: Row, count: str, needed: str, *, are_due: bool) -> str | None:
+        """They are due where the environment that a task would leave asks for them."""
         if count not in row or needed not in row:
-            self.reasons.append(("unknown", "its approvals are not shown"))
+            self.reasons += [("unknown", "its approvals are not shown")] * are_due
             return None
         if row.get("rejectedIndicator") == "1":
-            self.reasons.append(("blocked", "it was rejected"))
+            self.reasons.append(("blocked" if are_due else "review", "it was rejected"))
         elif row[count] < row[needed]:
-            self.reasons.append(("blocked", f"{row[needed] - row[count]} of {row[needed]} approvals are missing"))
+            missing = f"{row[needed] - row[count]} of {row[needed]} approvals are missing"
+            self.reasons.append(("blocked", missing) if are_due else ("ready", f"{missing}, but not yet needed"))
         return f"{row[count]}/{row[needed]}"
 
 
 class _TaskCheck(_Verdict):
-    def __init__(self, tdoms: "Tdoms", task: Values) -> None:
+    def __init__(self, tdoms: "Tdoms", application: Row, number: str) -> None:
         super().__init__()
-        self.tdoms, self.task = tdoms, task
+        self.tdoms, self.application = tdoms, application
+        self.task = {"applicationCode": application["applicationCode"], "taskNumber": number}
+        self.is_under_way = False
         self.solutions: list[Row] = []
         self.cells: Row = {}
 
@@ -61,14 +66,28 @@ class _TaskCheck(_Verdict):
         if row is None:
             self.reasons.append(("blocked", "there is no such task"))
             return
+        self.cells["fixStatus"] = row["fixStatus"]
+        if reason := finished(row, self.application):
+            self.reasons.append(("done", reason))
+            return
+        self.is_under_way = True
         self.solutions = await self.tdoms.records.solutions(self.task)
         locked = (one for one in self.solutions if one.get("statusField") == "*LOCK")
         self.reasons += [("blocked", f"{name_of(one)} is locked") for one in locked]
-        self.cells = {"fixStatus": row["fixStatus"], "objects": len(self.solutions)}
-        self.cells["approvals"] = self.approvals(row, "ratificationCount", "numberOfRatificationGrps")
+        self.cells["objects"] = len(self.solutions)
+        are_due = self.awaits_ratification(_OF_TASKS)
+        self.cells["approvals"] = self.approvals(row, "ratificationCount", "numberOfRatificationGrps", are_due=are_due)
+
+    def awaits_ratification(self, kind: str) -> bool:
+        """Whether an environment that holds its objects asks for that kind. One that does not say is taken to."""
+        environments = environments_of(self.application)
+        places = {self.cells.get("fixStatus"), *(one.get("environmentCode") for one in self.solutions)}
+        return self.is_under_way and any(
+            one.get("ratificationType", kind) == kind for code, one in environments.items() if code in places
+        )
 
     async def examine(self, release: list[Row]) -> None:
-        if self.cells:
+        if self.is_under_way:
             for topic, family, check in (
                 ("next", "transfer", self._transfer),
                 ("conflicts", "conflict", self._conflicts),
@@ -145,19 +164,22 @@ async def tasks_named(tdoms: "Tdoms", context: Values) -> list[str]:
 
 
 async def readiness(tdoms: "Tdoms", query: Query) -> Found:
-    context, application = query.context, query.context["applicationCode"]
-    await tdoms.application(application)
-    numbers = await tasks_named(tdoms, context)
-    checks = [_TaskCheck(tdoms, {"applicationCode": application, "taskNumber": number}) for number in numbers]
+    context = query.context
+    application = await tdoms.application(context["applicationCode"])
+    checks = [_TaskCheck(tdoms, application, number) for number in await tasks_named(tdoms, context)]
     await asyncio.gather(*(check.load() for check in checks))
     release = [row for check in checks for row in check.solutions]
     await asyncio.gather(*(check.examine(release) for check in checks))
-    of_request = _Verdict()
+    of_request, waiting = _Verdict(), [check for check in checks if check.awaits_ratification(_OF_REQUESTS)]
     if context.get("requestNumber"):
         request = await tdoms.records.get(ref_of("request", context))
-        of_request.approvals(request.values, "accordanceCount", "numberOfAccordees")
+        of_request.approvals(request.values, "accordanceCount", "numberOfAccordees", are_due=bool(waiting))
+    else:
+        for check in waiting:
+            check.reasons.append(("unknown", "its request must be approved too: give requestNumber to check that"))
     grades = [check.worst for check in checks]
-    facts: dict[str, Any] = {"verdict": min([*grades, of_request.worst], key=_WORST_FIRST.index), "tasks": len(checks)}
+    overall = [*grades, of_request.worst] if any(check.is_under_way for check in checks) else grades
+    facts: dict[str, Any] = {"verdict": min(overall, key=_WORST_FIRST.index), "tasks": len(checks)}
     facts |= given(request=of_request.explained, **{grade: grades.count(grade) for grade in _WORST_FIRST})
     rows = [
         {"taskNumber": check.task["taskNumber"], "verdict": check.worst, **check.cells, "reasons": check.explained}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from permitwork.core.results import Result, Table, compact_json, given, paged
 from permitwork.systems.tdoms import limits
 from permitwork.systems.tdoms.api.database import PAGE_SIZE, Row, plain
-from permitwork.systems.tdoms.catalogue.inputs import OUR_NAMES, Input, Values, offered, parse
+from permitwork.systems.tdoms.catalogue.inputs import OUR_NAMES, Input, Values, inputs_of
 
 if TYPE_CHECKING:
     from permitwork.systems.tdoms.connector import Tdoms
@@ -38,7 +38,7 @@ class OptionSet:
 
     @property
     def inputs(self) -> dict[str, Input]:
-        return offered(parse(self.notation))
+        return inputs_of(self.notation)
 
 
 def page_facts(total: int, query: Query) -> dict[str, Any]:
@@ -46,9 +46,9 @@ def page_facts(total: int, query: Query) -> dict[str, Any]:
     return {"total": total} | given(more=has_more and f"pageNumber={query.number + 1}")
 
 
-def searched(tdoms: "Tdoms", rows: Sequence[Row], query: Query) -> list[Row]:
+def searched(tdoms: "Tdoms", rows: Sequence[Row], search: str | None) -> list[Row]:
     """Hidden fields go first, or a search would give their values away."""
-    words = (query.search or "").lower()
+    words = (search or "").lower()
     return [
         row for row in limits.visible(tdoms.policy, list(rows)) if any(words in str(v).lower() for v in row.values())
     ]
@@ -56,7 +56,7 @@ def searched(tdoms: "Tdoms", rows: Sequence[Row], query: Query) -> list[Row]:
 
 def page_of(tdoms: "Tdoms", rows: Sequence[Row], query: Query, **facts: Any) -> Found:
     """Searches and pages rows that are all at hand."""
-    rows = searched(tdoms, rows, query)
+    rows = searched(tdoms, rows, query.search)
     shown = rows if query.size is None else rows[(query.number - 1) * query.size : query.number * query.size]
     return Found(shown, facts | page_facts(len(rows), query))
 

@@ -18,6 +18,11 @@ async def targets(tdoms: "Tdoms", action: str, values: Mapping[str, Any]) -> lis
     return [target for target in found if ends.items() <= target.items()]
 
 
+def active_sub_environments(target: Row) -> list[Row]:
+    """The others are disabled, or templates for branches."""
+    return [one for one in target.get("subEnvironments") or () if one.get("status", "0") == "0"]
+
+
 def refusals(target: Row) -> list[str]:
     return _remarks(target, "*TERM")
 

@@ -11,9 +11,9 @@ from permitwork.core.tools.arguments import Arguments, Scalar
 from permitwork.core.tools.definition import Effect, Toolset
 from permitwork.systems.tdoms.reads.choices import read_options
 from permitwork.systems.tdoms.reads.lookups import outline
-from permitwork.systems.tdoms.reads.reading import Found, Query, as_result
+from permitwork.systems.tdoms.reads.reading import Found, Query, as_result, searched
 from permitwork.systems.tdoms.workflows import running
-from permitwork.systems.tdoms.workflows.planning import understood
+from permitwork.systems.tdoms.workflows.planning import answer, understood
 from permitwork.systems.tdoms.workflows.registry import workflows
 
 if TYPE_CHECKING:
@@ -81,14 +81,20 @@ class Discover(Paging, OnConnection):
 
 @TDOMS.tool(Effect.READ)
 async def tdoms_discover_options(call: Call, args: Discover) -> Result:
-    """Read TD/OMS, or list valid choices. optionSet: tasks (own, unless context.allUsers), requests, taskObjects,
-    components, source, compileResults, dependencies, conflicts, transferTargets, logs, readiness (verdict for
-    context.tasks[] or requestNumber), any other, or a read-only workflow. context: applicationCode, taskNumber,
-    objectCode..."""
+    """Read TD/OMS, or list valid choices. optionSet: tasks (own, unless context.allUsers; context.open skips
+    completed ones), requests, taskObjects, components, source, compileResults, dependencies, conflicts,
+    transferTargets, logs, readiness (verdict for context.tasks[] or requestNumber), any other, or a read-only workflow.
+    context: applicationCode, taskNumber, objectCode..."""
     tdoms, workflow = tdoms_of(call, args.connection_id), workflows().get(args.option_set)
-    if workflow and not workflow.writes:
-        return await running.run(call, tdoms, understood(args.option_set, {}, args.context), args.offset)
-    return await discover(tdoms, args.option_set, args.context, args)
+    if workflow is None or workflow.writes:
+        return await discover(tdoms, args.option_set, args.context, args)
+    paging = given(pageNumber=args.page_number > 1 and args.page_number)
+    if "records_per_page" in args.model_fields_set:
+        paging |= {name: args.records_per_page for name in ("recordsPerPage", "pageSize") if name in workflow.inputs}
+    found = await answer(tdoms, understood(args.option_set, paging, args.context))
+    if args.search:
+        found = Found(searched(tdoms, found.rows, args.search), found.facts | {"searched": "this reply only"})
+    return as_result(tdoms, found, args.offset)
 
 
 async def discover(tdoms: "Tdoms", name: str, context: dict[str, Any], paging: Paging) -> Result:

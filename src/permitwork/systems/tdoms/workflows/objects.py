@@ -7,7 +7,7 @@ from permitwork.core.plans.steps import Step
 from permitwork.core.results import given
 from permitwork.systems.tdoms.actions.action import Order
 from permitwork.systems.tdoms.api.database import Row
-from permitwork.systems.tdoms.catalogue.inputs import Values, checked, offered, parse
+from permitwork.systems.tdoms.catalogue.inputs import TASK_KEY, Values, checked, inputs_of
 from permitwork.systems.tdoms.catalogue.operations import operations
 from permitwork.systems.tdoms.records import IDENTITY, is_ifs, name_of, only_match, ref_of
 from permitwork.systems.tdoms.workflows.steps import check_extent, operation_step, step_for
@@ -23,7 +23,7 @@ SOME_OBJECTS = f"objects:256![ {ENTRY} ]"
 
 
 def task_of(values: Values) -> Values:
-    return {name: values[name] for name in ("applicationCode", "taskNumber")}
+    return {name: values[name] for name in TASK_KEY}
 
 
 def chosen(solutions: list[Row], values: Values) -> list[Row]:
@@ -45,7 +45,7 @@ def solution_key(row: Row) -> Values:
 
 def for_each_object(name: str, about: str, own_input: str, layout_of: str) -> Workflow:
     operation = operations()[name]
-    inputs = offered(parse(f"{TASK} {SOME_OBJECTS}"))
+    inputs = inputs_of(f"{TASK} {SOME_OBJECTS}")
     inputs[own_input] = replace(operation.inputs[own_input], required=True)
 
     async def plan(tdoms: "Tdoms", values: Values) -> list[Step]:

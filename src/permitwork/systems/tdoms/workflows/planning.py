@@ -9,12 +9,12 @@ from permitwork.core.plans.review import summarised
 from permitwork.core.plans.steps import Step
 from permitwork.systems.tdoms import limits
 from permitwork.systems.tdoms.actions.action import Choice, Order
-from permitwork.systems.tdoms.catalogue.inputs import SHARED_BY_ENTRIES, Values, checked, flattened, merge
+from permitwork.systems.tdoms.catalogue.inputs import Values, checked, flattened, merge
 from permitwork.systems.tdoms.catalogue.operations import operations
-from permitwork.systems.tdoms.reads.choices import check_choice, choice_of, input_for
+from permitwork.systems.tdoms.reads.choices import check_choice, choice_of, input_for, without_idle_context
 from permitwork.systems.tdoms.reads.reading import Found
 from permitwork.systems.tdoms.workflows.registry import workflow_named
-from permitwork.systems.tdoms.workflows.steps import check_places
+from permitwork.systems.tdoms.workflows.steps import checked_application, production_warning
 from permitwork.systems.tdoms.workflows.workflow import Workflow
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def understood(
     if name == "new-task-branch" and (task := context.pop("taskNumber", None) or given.pop("taskNumber", None)):
         context["connectToFix"] = task
     body = given.pop("requestBody", {})
-    values = {key: value for key, value in context.items() if key in workflow.inputs or key not in SHARED_BY_ENTRIES}
+    values = without_idle_context(context, workflow.inputs)
     for part in (given, body if isinstance(body, dict) else {"requestBody": body}):
         merge(values, flattened(workflow.layout, part))
     for option_set, value in options.items():
@@ -65,12 +65,14 @@ async def answer(tdoms: "Tdoms", asked: Asked) -> Found:
 async def steps_for(tdoms: "Tdoms", asked: Asked) -> list[Step]:
     assert asked.workflow.plan
     tdoms.policy.check_structure(asked.workflow.family)
-    await check_places(tdoms, asked.values)
+    application = await checked_application(tdoms, asked.values)
     for choice in asked.choices:
         await check_choice(tdoms, choice)
     steps = await asked.workflow.plan(tdoms, asked.values)
     for position, step in enumerate(steps):
         step.sequence, step.slot = asked.name, str(position)
+        if warning := production_warning(Order.of(step), application):
+            step.notes.insert(0, warning)
     first = Order.of(steps[0])
     first.choices = asked.choices
     steps[0].content = first.model_dump_json(exclude_defaults=True)

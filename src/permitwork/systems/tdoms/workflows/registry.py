@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from permitwork.core.errors import Failure, UnknownName
 from permitwork.core.plans.steps import Step
 from permitwork.systems.tdoms import limits
-from permitwork.systems.tdoms.catalogue.inputs import Input, Values, offered, parse
+from permitwork.systems.tdoms.catalogue.inputs import Values, inputs_of
 from permitwork.systems.tdoms.catalogue.operations import Operation, operations
 from permitwork.systems.tdoms.reads.choices import read_options
 from permitwork.systems.tdoms.reads.lookups import reply_as_rows
@@ -30,10 +30,6 @@ if TYPE_CHECKING:
     from permitwork.systems.tdoms.connector import Tdoms
 
 _ROUTE = "fromEnvironment:5 toEnvironment:5"
-
-
-def _inputs(notation: str) -> dict[str, Input]:
-    return offered(parse(notation))
 
 
 def _reading(operation: Operation) -> Workflow:
@@ -75,19 +71,19 @@ def _named() -> dict[str, Workflow]:
         "checkout": Workflow(
             "Add objects to a task and copy them to development",
             "transfer",
-            _inputs(f"{TASK} {SOME_OBJECTS} {_ROUTE}"),
+            inputs_of(f"{TASK} {SOME_OBJECTS} {_ROUTE}"),
             transfers.plan_checkout,
         ),
         "save-source": Workflow(
             "Edit a task's source: edits replace text that occurs once, or source replaces it all",
             "source",
-            _inputs(f"{TASK} {SOURCE_NAME} {editing.EDITS}"),
+            inputs_of(f"{TASK} {SOURCE_NAME} {editing.EDITS}"),
             editing.plan_save,
         ),
         "compile": Workflow(
             "Compile objects, or the wholeTask, and report the errors",
             "queue",
-            _inputs(f"{TASK} {OBJECTS} wholeTask?"),
+            inputs_of(f"{TASK} {OBJECTS} wholeTask?"),
             plan_compile,
         ),
         "task-ratification": of_operation("task.ratify"),
@@ -95,13 +91,13 @@ def _named() -> dict[str, Workflow]:
         "promote": Workflow(
             "Promote whole tasks in order, stopping at the first failure",
             "transfer",
-            _inputs(f"{SEVERAL_TASKS} {_ROUTE}") | deployment,
+            inputs_of(f"{SEVERAL_TASKS} {_ROUTE}") | deployment,
             transfers.plan_promotion,
         ),
         "transfer": Workflow(
             "Check out, promote, copy or move a task's objects, or the wholeTask",
             "transfer",
-            _inputs(f"{TASK} action<Checkout|Promote|Copy|Move>! {OBJECTS} wholeTask? {_ROUTE}") | deployment,
+            inputs_of(f"{TASK} action<Checkout|Promote|Copy|Move>! {OBJECTS} wholeTask? {_ROUTE}") | deployment,
             transfers.plan_transfer,
             layout=operations()["transfer.prepare"].layout,
         ),
@@ -149,7 +145,7 @@ def _named() -> dict[str, Workflow]:
         "revision-compare": Workflow(
             "Compare a task's or an environment's source with that in production, or withEnvironment",
             "source",
-            _inputs(f"applicationCode:5! taskNumber:10 {SOURCE_NAME} withEnvironment:5"),
+            inputs_of(f"applicationCode:5! taskNumber:10 {SOURCE_NAME} withEnvironment:5"),
             read=editing.compare,
         ),
         "solution-conflict": _option_set("conflicts"),

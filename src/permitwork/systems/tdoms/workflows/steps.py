@@ -9,15 +9,17 @@ from permitwork.core.records.record import Record
 from permitwork.core.records.values import Kind
 from permitwork.systems.tdoms import limits
 from permitwork.systems.tdoms.actions.action import Order
+from permitwork.systems.tdoms.api.database import Row
 from permitwork.systems.tdoms.catalogue.dates import readable
 from permitwork.systems.tdoms.catalogue.inputs import Values, bad_input
 from permitwork.systems.tdoms.catalogue.operations import Operation, operations
-from permitwork.systems.tdoms.records import BASIS, name_of, ref_of
+from permitwork.systems.tdoms.records import BASIS, environments_of, name_of, ref_of
 
 if TYPE_CHECKING:
     from permitwork.systems.tdoms.connector import Tdoms
 
-_CONSEQUENCES = {
+_OVERRIDES = "this overrides TD/OMS's own checks"
+_CONSEQUENCES: dict[tuple[str, object], str] = {
     ("ratificationCode", "1"): "this approves it, in the name of the signed-in user",
     ("ratificationCode", "0"): "this rejects it",
     ("deleteObjectAndSource", "1"): "this erases the object and its source",
@@ -25,12 +27,13 @@ _CONSEQUENCES = {
     ("clearAll", True): "this clears every queue entry that matches, not only the last",
     ("wholeTask", True): "this covers every object in the task",
     ("processingMethod", "*EMPTY"): "this removes objects from TD/OMS",
-    ("forceInd", "1"): "this overrides TD/OMS's own checks",
-    ("forced", "1"): "this overrides TD/OMS's own checks",
-    ("forceActiveSolution", "1"): "this overrides TD/OMS's own checks",
-    ("forceConfirmIndicator", "*YES"): "this overrides TD/OMS's own checks",
+    ("solutionType", "*TERMINATE"): "promoting the task will then delete the object, in production too",
+    ("conversionType", "*NODATA"): "a transfer will then not keep the file's data",
+    **{(name, "1"): _OVERRIDES for name in ("forceInd", "forced", "forceActiveSolution")},
+    **{(name, "*YES"): _OVERRIDES for name in ("forceConfirmIndicator", "ignoreWarning", "ignoreWarnings")},
 }
-_RUN_CODE = ("commandString", "programName", "program", "generationType")
+_INPUTS_WITH_CODE = ("commandString", "programName", "program")
+_CALLS_WITH_CODE = ("generator.generate", "option.execute", "option.copy", "override.copy", "override.authorize")
 _KEYS = ("applicationCode", "taskNumber", "requestNumber")
 _NAMING = ("objectCode", "newObject", "pathCode", "transferCode", "transferNumber", "labelCode", "labelKey", "keyword")
 _ENVIRONMENTS = ("environmentCode", "fromEnvironment", "toEnvironment")
@@ -42,10 +45,7 @@ def step_for(order: Order, record: Record | None, shown: Mapping[str, Any]) -> S
     label = (
         record.label if record else " ".join([family, *(str(values[n]) for n in (*_KEYS, *_NAMING) if values.get(n))])
     )
-    scalars = {name: value for name, value in shown.items() if not isinstance(value, list | dict)}
-    notes = [note for fact, note in _CONSEQUENCES.items() if fact in scalars.items()]
-    notes += [f"{name} is *ALL: this covers every one" for name, value in scalars.items() if value == "*ALL"]
-    runs_code = any(values.get(name, "*SAME") != "*SAME" for name in _RUN_CODE) or family == "generator"
+    runs_code = order.name in _CALLS_WITH_CODE or any(values.get(n, "*SAME") != "*SAME" for n in _INPUTS_WITH_CODE)
     basis = {name: record.values[name] for name in BASIS if name in record.values} if record else {}
     return Step(
         subject=family,
@@ -59,24 +59,50 @@ def step_for(order: Order, record: Record | None, shown: Mapping[str, Any]) -> S
         expects=({"applicationCode": values["applicationCode"]} if "applicationCode" in values else {}) | basis,
         needs_person=runs_code,
         irreversible="TD/OMS has no undo: only another plan can reverse it",
-        notes=notes + ["this runs, or defines, a program or command on the IBM i"] * runs_code,
+        notes=_consequences(shown) + ["this runs, or defines, a program or command on the IBM i"] * runs_code,
     )
+
+
+def _consequences(shown: Mapping[str, Any]) -> list[str]:
+    entries = [
+        entry for value in shown.values() if isinstance(value, list) for entry in value if isinstance(entry, dict)
+    ]
+    notes = [note for fact, note in _CONSEQUENCES.items() if any(fact in part.items() for part in (shown, *entries))]
+    if widened := [name for name, value in shown.items() if value == "*ALL"]:
+        notes.append(f"*ALL covers every {', '.join(widened)}")
+    return list(dict.fromkeys(notes))
+
+
+def production_warning(order: Order, application: Row | None) -> str | None:
+    if order.name == "transfer.execute":
+        return "this runs whatever was prepared under that number, which may be a transfer to PRODUCTION"
+    production, values = application and application.get("productionEnvironment"), order.values
+    if not production:
+        return None
+    if values.get("toEnvironment") == production or (
+        order.name.startswith("new.") and values["environmentCode"] == production
+    ):
+        return f"this puts objects into PRODUCTION ({production})"
+    if (values.get("action"), values.get("fromEnvironment")) == ("move", production):
+        return f"this takes objects out of PRODUCTION ({production})"
+    return None
 
 
 def _keys_of(record: Record) -> tuple[str, str]:
     return "applicationCode", f"{record.ref.partition(' ')[0]}Number"
 
 
-async def check_places(tdoms: "Tdoms", values: Values) -> None:
-    """The application and environments must be ones that TD/OMS lists for this user."""
+async def checked_application(tdoms: "Tdoms", values: Values) -> Row | None:
+    """The application, if one is named. It and the environments must be ones that TD/OMS lists for this user."""
     if values.get("applicationCode") in (None, "", "*ALL", "*NONE", "*SAME"):
-        return
+        return None
     application = await tdoms.application(values["applicationCode"])
-    known = [one["environmentCode"] for one in application.get("environments") or ()]
+    known = environments_of(application)
     for name in _ENVIRONMENTS:
         if values.get(name, "") not in (*known, "", "*ALL", "*ANY", "*NONE", "*OBJD", "*SAME"):
             owner = f"{values['applicationCode']} has no environment"
             raise UnknownName("invalid_choice", owner, values[name], known, f"use one of: {', '.join(known)}")
+    return application
 
 
 async def record_for(tdoms: "Tdoms", name: str, values: Values) -> Record | None:
@@ -100,7 +126,8 @@ async def operation_step(tdoms: "Tdoms", operation: Operation, values: Values, r
     limits.check_call(tdoms.policy, operation.name, values)
     operation.request(values)  # What cannot be sent is refused now.
     record = record or await record_for(tdoms, operation.name, values)
-    step = step_for(Order(name=operation.name, values=values), record, values)
+    defaults = {name: one.default for name, one in operation.inputs.items() if one.default and name not in values}
+    step = step_for(Order(name=operation.name, values=values), record, values | defaults)
     if record and operation.name in ("task.change", "request.change"):
         step.fields = _field_changes(step.arguments, record)
         if not step.fields:

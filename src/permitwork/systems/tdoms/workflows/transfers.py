@@ -13,8 +13,8 @@ from permitwork.systems.tdoms.catalogue.inputs import Values, bad_input, checked
 from permitwork.systems.tdoms.catalogue.operations import operations
 from permitwork.systems.tdoms.reads.readiness import tasks_named
 from permitwork.systems.tdoms.reads.source import find_object
-from permitwork.systems.tdoms.reads.targets import objections, refusals, targets
-from permitwork.systems.tdoms.records import IDENTITY, matching, name_of, ref_of
+from permitwork.systems.tdoms.reads.targets import active_sub_environments, objections, refusals, targets
+from permitwork.systems.tdoms.records import IDENTITY, finished, matching, name_of, ref_of
 from permitwork.systems.tdoms.workflows.objects import chosen, solution_key, task_of
 from permitwork.systems.tdoms.workflows.steps import check_extent, operation_step, step_for
 
@@ -26,7 +26,11 @@ _PREPARED_AS = {"Checkout": "copy", "Copy": "copy", "Promote": "move", "Move": "
 
 async def plan_transfer(tdoms: "Tdoms", values: Values) -> list[Step]:
     check_extent(values, bool(values.get("objects")))
-    task, solutions = await tdoms.records.get(ref_of("task", values)), await tdoms.records.solutions(values)
+    return [await _transfer(tdoms, await tdoms.records.get(ref_of("task", values)), values)]
+
+
+async def _transfer(tdoms: "Tdoms", task: Record, values: Values) -> Step:
+    solutions = await tdoms.records.solutions(values)
     rows = chosen(solutions, values)
     target = await _target(tdoms, values["action"], values | {"objects": list(map(_transfer_key, rows))})
     if reasons := refusals(target):
@@ -38,22 +42,30 @@ async def plan_transfer(tdoms: "Tdoms", values: Values) -> list[Step]:
     rows = rows or [row for row in solutions if row.get("environmentCode", origin) == origin]
     step = _step(task, values | {name: target[name] for name in ("fromEnvironment", "toEnvironment")}, rows)
     step.notes += [f"TD/OMS objects, and may ask before it goes on: {reason}" for reason in objections(target)]
-    return [step]
+    return step
 
 
 async def plan_promotion(tdoms: "Tdoms", values: Values) -> list[Step]:
-    """Whole tasks, in the order given."""
-    shared = {name: value for name, value in values.items() if name not in ("tasks", "requestNumber")}
-    each = [
-        shared | {"taskNumber": number, "action": "Promote", "wholeTask": True}
-        for number in await tasks_named(tdoms, values)
-    ]
-    planned = await asyncio.gather(*(plan_transfer(tdoms, one) for one in each), return_exceptions=True)
+    """Whole tasks, in the order given. Of a request's tasks, those that are finished are left out."""
+    application = await tdoms.application(values["applicationCode"])
+    is_request = not (values.get("tasks") or values.get("taskNumber"))
+
+    async def plan(number: str) -> list[Step]:
+        one = values | {"taskNumber": number, "action": "Promote", "wholeTask": True}
+        task = await tdoms.records.get(ref_of("task", one))
+        reason = finished(task.values, application)
+        if reason and not is_request:
+            raise Failure("transfer_refused", f"{task.label} cannot go: {reason}", "leave it out")
+        return [] if reason else [await _transfer(tdoms, task, one)]
+
     steps: list[Step] = []
-    for outcome in planned:
+    for outcome in await asyncio.gather(*map(plan, await tasks_named(tdoms, values)), return_exceptions=True):
         if isinstance(outcome, BaseException):
             raise outcome
         steps += outcome
+    if not steps:
+        problem = f"every task of request {values['requestNumber']} is completed or in production"
+        raise Failure("transfer_refused", problem, "there is nothing to promote")
     return steps
 
 
@@ -67,7 +79,7 @@ async def plan_checkout(tdoms: "Tdoms", values: Values) -> list[Step]:
     values = ends | values | {"action": "Checkout"}
     task, solutions = await tdoms.records.get(ref_of("task", values)), await tdoms.records.solutions(values)
     if all(matching(solutions, wanted) for wanted in values["objects"]):
-        return await plan_transfer(tdoms, values)
+        return [await _transfer(tdoms, task, values)]
     steps, rows, connect = [], [], operations()["solution.connect"]
     for wanted in values["objects"]:
         if matching(solutions, wanted):
@@ -101,11 +113,11 @@ async def _target(tdoms: "Tdoms", action: str, values: Values) -> Row:
 
 
 def _check_sub_environments(target: Row, values: Values) -> None:
-    active = [
-        int(one["sequenceNumber"]) for one in target.get("subEnvironments") or () if one.get("status", "0") == "0"
-    ]
-    wanted, needed = values.get("targetSubEnvironments", []), int(target.get("fixedNumberofSubEnvironments") or 0)
-    if not set(wanted) <= set(active) or needed not in (0, len(wanted)):
+    """TD/OMS says how many must be chosen: 0 for any number, and -1 where no choice is needed."""
+    active = [int(one["sequenceNumber"]) for one in active_sub_environments(target)]
+    wanted = set(values.get("targetSubEnvironments", ()))
+    needed = max(int(target.get("fixedNumberofSubEnvironments") or 0), 0)
+    if not wanted <= set(active) or needed not in (0, len(wanted)):
         problem = f"targetSubEnvironments takes {needed or 'any'} of {active}"
         raise Failure("invalid_choice", problem, "the option set subEnvironments describes them")
 

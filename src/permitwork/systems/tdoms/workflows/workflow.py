@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from permitwork.core.plans.steps import Step
-from permitwork.systems.tdoms.catalogue.inputs import Input, Values, offered, parse
+from permitwork.systems.tdoms.catalogue.inputs import Input, Values, inputs_of
 from permitwork.systems.tdoms.catalogue.operations import Operation, operations
 from permitwork.systems.tdoms.reads.reading import Found
 from permitwork.systems.tdoms.workflows.steps import check_extent, operation_step
@@ -13,7 +13,7 @@ from permitwork.systems.tdoms.workflows.steps import check_extent, operation_ste
 if TYPE_CHECKING:
     from permitwork.systems.tdoms.connector import Tdoms
 
-WHOLE_TASK = offered(parse("wholeTask?"))
+_WHOLE_TASK = inputs_of("wholeTask?")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def of_operation(name: str, about: str | None = None, needs: str = "") -> Workfl
         step.arguments.pop("select", None)
         return [step]
 
-    inputs |= WHOLE_TASK if covers_task else {}
+    inputs |= _WHOLE_TASK if covers_task else {}
     return Workflow(about or operation.about.rstrip("."), operation.family, inputs, plan, layout=operation.layout)
 
 
