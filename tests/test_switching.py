@@ -8,7 +8,8 @@ import click
 import pytest
 
 from permitwork.cli import main
-from permitwork.cli.options import SETTINGS_GROUPS, SYSTEMS, Invocation
+from permitwork.cli.installed import SETTINGS_GROUPS, SYSTEMS
+from permitwork.cli.invocation import Invocation
 from permitwork.core.features import CORE_TOOLS
 from permitwork.core.settings import Flag, variables_of
 

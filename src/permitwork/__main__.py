@@ -1,4 +1,4 @@
-"""Starts the command, after two settings that together take about a third off a server's start."""
+"""Starts the command, with settings that together take about a third off its start."""
 
 import gc
 
@@ -11,7 +11,10 @@ def run() -> None:
 
     from permitwork.cli import main
 
-    main(prog_name="permitwork")
+    try:
+        main(prog_name="permitwork")
+    finally:
+        gc.freeze()  # Otherwise Python takes every module apart before it exits.
 
 
 if __name__ == "__main__":

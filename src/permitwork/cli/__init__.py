@@ -6,7 +6,8 @@ import pkgutil
 import click
 
 from permitwork.cli import commands
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import offer_flags, with_settings
 
 
 class _Commands(click.Group):
@@ -29,7 +30,18 @@ class _Commands(click.Group):
             "--sandbox=maximo" if argument == "--sandbox" and (after in names or "_" in after) else argument
             for argument, after in zip(args, [*args[1:], ""], strict=False)
         ]
+        starts_with_command = bool(args) and args[0] in names
+        offer_flags(self, [] if starts_with_command else spelt, listed=True)
         return super().parse_args(ctx, spelt)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        subcommands = command.commands if isinstance(command, click.Group) else {}
+        for one in filter(None, (command, *map(subcommands.get, rest))):
+            offer_flags(one, rest)
+        return name, command, rest
 
 
 @click.group(cls=_Commands, invoke_without_command=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from permitwork.cli.options import Invocation
+from permitwork.cli.invocation import Invocation
 from permitwork.core.callers.accounts import Accounts
 
 

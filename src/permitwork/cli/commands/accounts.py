@@ -2,7 +2,8 @@ import asyncio
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.cli.people import print_accounts, read_secret, role_option, scope_option
 from permitwork.core.callers.accounts import PERSON, Accounts
 

@@ -4,7 +4,8 @@ import time
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.core.call import Decision
 from permitwork.core.errors import Failure, quoted
 from permitwork.core.plans.asking import WAITING

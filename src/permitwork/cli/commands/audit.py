@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, TextIO, TypeVar, get_args
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.core.audit.exporting import write_csv, write_json_lines
 from permitwork.core.audit.reading import described
 from permitwork.core.audit.retention import archive_old_months, open_archive, whole_trail

@@ -1,15 +1,13 @@
-import asyncio
 import sys
-from typing import Any
 
 import click
 from pydantic_core import from_json
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation, run_and_close
+from permitwork.cli.options import with_settings
 from permitwork.core.call import Call
 from permitwork.core.errors import Failure
-from permitwork.core.results import Result
-from permitwork.core.runtime import Runtime, local_user
+from permitwork.core.runtime import local_user
 
 
 @click.command("call")
@@ -22,10 +20,12 @@ def command(invocation: Invocation, tool: str, arguments: str) -> None:
         parsed = from_json(sys.stdin.read() if arguments == "-" else arguments)
     except ValueError as error:
         raise Failure("bad_arguments", f"the arguments are not JSON ({error})", "put them in single quotes") from None
+    if not isinstance(parsed, dict):
+        raise Failure("bad_arguments", "the arguments are not a JSON object", 'write them as {"name": "value"}')
     # Whoever would approve may be waiting for this same terminal.
     invocation.flags.setdefault("MCP_APPROVAL_WAIT", str(_wait_if_set(invocation)))
     with invocation.runtime() as runtime:
-        result = asyncio.run(_call_once(runtime, tool, parsed))
+        result = run_and_close(runtime, runtime.call(Call(runtime, local_user()), tool, parsed))
     click.echo(result.as_text())
     sys.exit(result.is_error)
 
@@ -33,10 +33,3 @@ def command(invocation: Invocation, tool: str, arguments: str) -> None:
 def _wait_if_set(invocation: Invocation) -> float:
     settings = invocation.settings()
     return settings.approval_wait if "approval_wait" in settings.model_fields_set else 0
-
-
-async def _call_once(runtime: Runtime, tool: str, arguments: Any) -> Result:
-    try:
-        return await runtime.call(Call(runtime, local_user()), tool, arguments)
-    finally:
-        await runtime.close()

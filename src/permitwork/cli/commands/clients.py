@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 
 import click
 
-from permitwork.cli.options import SYSTEMS, Invocation, with_settings
+from permitwork.cli.installed import SYSTEMS
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.core.errors import Failure, printable
 from permitwork.hosts.catalogue import Host
 from permitwork.hosts.installer import Installer, Proposal, State

@@ -1,10 +1,10 @@
-import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation, run_and_close
+from permitwork.cli.options import with_settings
 from permitwork.core.call import Call
 from permitwork.core.errors import Failure
 from permitwork.core.runtime import local_user
@@ -64,14 +64,11 @@ def generate(invocation: Invocation) -> None:
 
 def _run(invocation: Invocation, work: Callable[[Call], Awaitable[T]]) -> T:
     async def once(call: Call) -> T:
-        try:
-            if call.settings.read_only:
-                raise Failure("read_only", "this command writes", "run it without --read-only")
-            if "cmms" not in call.runtime.systems:
-                raise Failure("not_configured", "another system is configured, so the CMMS is off", "give --db FILE")
-            return await work(call)
-        finally:
-            await call.runtime.close()
+        if call.settings.read_only:
+            raise Failure("read_only", "this command writes", "run it without --read-only")
+        if "cmms" not in call.runtime.systems:
+            raise Failure("not_configured", "another system is configured, so the CMMS is off", "give --db FILE")
+        return await work(call)
 
     with invocation.runtime() as runtime:
-        return asyncio.run(once(Call(runtime, local_user())))
+        return run_and_close(runtime, once(Call(runtime, local_user())))

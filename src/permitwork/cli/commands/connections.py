@@ -6,7 +6,9 @@ from typing import Any
 import click
 
 from permitwork.cli.findings import show_finding
-from permitwork.cli.options import SYSTEMS, Invocation, with_settings
+from permitwork.cli.installed import SYSTEMS
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.cli.people import read_secret
 from permitwork.core.connections.stored import StoredConnections, secret_variables
 from permitwork.core.connections.testing import try_connection

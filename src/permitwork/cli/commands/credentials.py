@@ -2,7 +2,8 @@ import asyncio
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.cli.people import read_secret
 from permitwork.core.callers.accounts import CLIENT
 from permitwork.core.callers.credentials import CredentialSettings, OwnCredentials

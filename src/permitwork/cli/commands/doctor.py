@@ -1,4 +1,3 @@
-import asyncio
 import sys
 from collections import Counter
 from contextlib import ExitStack
@@ -6,7 +5,8 @@ from contextlib import ExitStack
 import click
 
 from permitwork.cli.findings import show_finding
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation, run_and_close
+from permitwork.cli.options import with_settings
 from permitwork.core.diagnostics.doctor import examine
 from permitwork.core.diagnostics.findings import Finding, Verdict
 from permitwork.core.errors import Failure
@@ -25,13 +25,10 @@ def command(invocation: Invocation) -> None:
                 [show_finding(Finding.of("policy" if failure.code == "bad_policy" else "settings", failure))]
             )
         else:
-            verdicts = asyncio.run(_report(runtime))
+            verdicts = run_and_close(runtime, _report(runtime))
     click.echo(f"\nFailures: {verdicts[Verdict.FAIL]}. Warnings: {verdicts[Verdict.WARN]}.")
     sys.exit(verdicts[Verdict.FAIL] > 0)
 
 
 async def _report(runtime: Runtime) -> Counter[Verdict]:
-    try:
-        return Counter([show_finding(finding) async for finding in examine(runtime)])
-    finally:
-        await runtime.close()
+    return Counter([show_finding(finding) async for finding in examine(runtime)])

@@ -1,9 +1,9 @@
-import asyncio
 from pathlib import Path
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation, run_and_close
+from permitwork.cli.options import with_settings
 from permitwork.cli.progress import ProgressLine
 from permitwork.core.call import Call
 from permitwork.core.plans.wording import counted
@@ -26,15 +26,12 @@ def command(invocation: Invocation, system: str, table: str, file: Path, replace
     """Save the records of a table or object structure as FILE, which ends in .xlsx or .csv."""
     asked = Wish.model_validate(wish, by_name=True)
     with invocation.runtime() as runtime, safe_failures("the export"):
-        records = asyncio.run(_export(runtime, system, table, asked, file, replace))
+        records = run_and_close(runtime, _export(runtime, system, table, asked, file, replace))
     click.echo(f"Saved {counted(records, 'record')} in {click.format_filename(file)}.")
 
 
 async def _export(runtime: Runtime, system: str, table: str, wish: Wish, path: Path, replace: bool) -> int:
     call, writer = Call(runtime, local_user()), writer_for(path.name)
-    try:
-        extract = await sheets_of(call, system).extract(call, table, wish)
-        with new_file(path, replace=replace) as file, ProgressLine() as progress:
-            return await export(extract, writer(file), runtime.load(SheetSettings).max_rows, progress.show)
-    finally:
-        await runtime.close()
+    extract = await sheets_of(call, system).extract(call, table, wish)
+    with new_file(path, replace=replace) as file, ProgressLine() as progress:
+        return await export(extract, writer(file), runtime.load(SheetSettings).max_rows, progress.show)

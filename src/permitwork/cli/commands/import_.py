@@ -1,5 +1,3 @@
-import asyncio
-import gc
 import math
 import sys
 from collections.abc import Iterator
@@ -11,7 +9,8 @@ from typing import IO
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation, run_and_close
+from permitwork.cli.options import with_settings
 from permitwork.cli.progress import ProgressLine
 from permitwork.core.call import Call, Decision
 from permitwork.core.errors import Failure, printable
@@ -30,7 +29,6 @@ from permitwork.store.rows import Plan, PlanState
 
 _LINES_SHOWN_UNASKED = 100
 _BAD_ROWS_LISTED = 1000
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At Python's own 700, a quarter of a large import goes on collecting.
 _SOME_ROWS_ARE_BAD = 3  # As an exit status.
 
 
@@ -82,11 +80,11 @@ def command(
 
     Exits with 3 if all went well but for some bad rows.
     """
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     invocation.flags["MCP_APPROVAL"] = "console"  # Here there is no host whose own prompt could stand in.
     reading = Reading(map=mapping, set=fixed, answers=Answers.model_validate(answers, by_name=True))
     with invocation.runtime() as runtime, safe_failures("the import"), file.open("rb") as source:
-        status = asyncio.run(_import(runtime, system, table, source, reading, _Choices(bad_rows, dry_run, yes)))
+        choices = _Choices(bad_rows, dry_run, yes)
+        status = run_and_close(runtime, _import(runtime, system, table, source, reading, choices))
     sys.exit(status)
 
 
@@ -108,8 +106,6 @@ async def _import(
         return 1 if not went_well else _SOME_ROWS_ARE_BAD if summary.counts["bad"] else 0
     except Failure as failure:
         raise _in_flags(failure) from None
-    finally:
-        await runtime.close()
 
 
 def _in_flags(failure: Failure) -> Failure:

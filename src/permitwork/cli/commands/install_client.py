@@ -1,7 +1,8 @@
 import click
 
 from permitwork.cli.commands.clients import confirm_option, install_into, installer_of
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.hosts.catalogue import host_named
 
 

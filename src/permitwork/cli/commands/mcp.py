@@ -5,7 +5,8 @@ import click
 
 from permitwork.cli.commands.oauth import USUAL_SCOPES, add_client, remove_client
 from permitwork.cli.copilot import exit_after_one_shot
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.cli.people import print_accounts
 from permitwork.core.callers.accounts import CLIENT
 from permitwork.server.http.settings import HttpSettings, OAuthSettings

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.cli.people import print_accounts, role_option, scope_option
 from permitwork.core.callers.accounts import CLIENT, Accounts
 from permitwork.core.files.private import write_privately

@@ -3,7 +3,8 @@ from datetime import datetime
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.core.plans.desk import Desk
 from permitwork.core.plans.wording import describe, describe_outcome, headline
 from permitwork.store.rows import OPEN_STATES, PlanState

@@ -2,7 +2,8 @@ import asyncio
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.core.call import Decision
 from permitwork.core.plans.desk import Desk
 from permitwork.core.runtime import local_user

@@ -3,7 +3,8 @@ import asyncio
 import click
 
 from permitwork.cli.commands.credentials import own_credentials
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.core.connections.stored import StoredConnections
 
 

@@ -1,10 +1,10 @@
-import asyncio
 from datetime import datetime
 from pathlib import Path
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation, run_and_close
+from permitwork.cli.options import with_settings
 from permitwork.core.call import Call
 from permitwork.core.errors import Failure
 from permitwork.core.kpis.figures import Figures, figures_for
@@ -40,7 +40,7 @@ def command(
         raise Failure("file_exists", f"{output} is not an earlier report", "remove it, or choose another --output")
     args = KpiArguments(where=where, since=since and since.date(), until=until and until.date(), top=top)
     with invocation.runtime() as runtime:
-        figures = asyncio.run(_figures(runtime, system, args))
+        figures = run_and_close(runtime, _figures(runtime, system, args))
     try:
         output.write_text(report_page(figures, where), encoding="utf-8")
     except OSError as error:
@@ -50,11 +50,8 @@ def command(
 
 async def _figures(runtime: Runtime, system: str | None, args: KpiArguments) -> Figures:
     served = [name for name, one in runtime.systems.items() if one.work_history]
-    try:
-        if system not in served and (system or len(served) != 1):
-            remedy = f"name one of: {', '.join(served)}" if served else "set MAXIMO_URL, or CMMS_DB"
-            raise Failure("unknown_system", "which system's work orders are meant is not clear", remedy)
-        with safe_failures("the report"):
-            return await figures_for(Call(runtime, local_user()), system or served[0], args)
-    finally:
-        await runtime.close()
+    if system not in served and (system or len(served) != 1):
+        remedy = f"name one of: {', '.join(served)}" if served else "set MAXIMO_URL, or CMMS_DB"
+        raise Failure("unknown_system", "which system's work orders are meant is not clear", remedy)
+    with safe_failures("the report"):
+        return await figures_for(Call(runtime, local_user()), system or served[0], args)

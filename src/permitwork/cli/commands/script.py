@@ -1,4 +1,3 @@
-import asyncio
 import difflib
 import sys
 from collections.abc import Iterator
@@ -8,7 +7,8 @@ from pathlib import Path
 import click
 
 from permitwork.cli.deciding import commit_at_terminal
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation, run_and_close
+from permitwork.cli.options import with_settings
 from permitwork.core.call import Call
 from permitwork.core.errors import Failure, printable
 from permitwork.core.plans.desk import PlanView
@@ -79,7 +79,7 @@ def deploy(invocation: Invocation, script: str) -> None:
         if runtime.settings.read_only or "maximo" not in runtime.systems:
             remedy = "set MAXIMO_URL and MAXIMO_API_KEY or use --sandbox, without MCP_READ_ONLY"
             raise Failure("not_configured", "there is no Maximo that may be written", remedy)
-        sys.exit(not asyncio.run(_deploy(runtime, loaded)))
+        sys.exit(not run_and_close(runtime, _deploy(runtime, loaded)))
 
 
 def _checked(script: str) -> Script:
@@ -110,21 +110,18 @@ async def _deploy(runtime: Runtime, script: Script) -> bool:
     from permitwork.systems.maximo.scripts.deploying import DeployScript
 
     call = Call(runtime, local_user())
-    try:
-        maximo = maximo_of(call)
-        step = await DeployScript(maximo).plan(script)
-        if step.skipped:
-            click.echo(f"Maximo already holds this {script.manifest.name}.")
-            return True
-        if not await commit_at_terminal(call, maximo, [step], _preview):
-            return False
-        await catalogue.refresh(maximo, max_age=0)
-        if script.manifest.tool:
-            click.echo("Permitwork lists it under --profile full, or when the policy's `scripts` names it.")
-            click.echo("Maximo 9.2's own MCP server also needs the MCPTOOL record: see `permitwork script build`.")
+    maximo = maximo_of(call)
+    step = await DeployScript(maximo).plan(script)
+    if step.skipped:
+        click.echo(f"Maximo already holds this {script.manifest.name}.")
         return True
-    finally:
-        await runtime.close()
+    if not await commit_at_terminal(call, maximo, [step], _preview):
+        return False
+    await catalogue.refresh(maximo, max_age=0)
+    if script.manifest.tool:
+        click.echo("Permitwork lists it under --profile full, or when the policy's `scripts` names it.")
+        click.echo("Maximo 9.2's own MCP server also needs the MCPTOOL record: see `permitwork script build`.")
+    return True
 
 
 def _preview(view: PlanView) -> str:

@@ -2,7 +2,8 @@ import subprocess
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.core.files.private import harden
 
 _OURS = ("data", "logs", "audit", "sandbox")

@@ -1,6 +1,7 @@
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 
 
 @click.command("smoke")

@@ -1,11 +1,11 @@
-import asyncio
 import time
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, cast
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
+from permitwork.cli.invocation import Invocation, run_and_close
+from permitwork.cli.options import with_settings
 from permitwork.core.errors import Failure
 from permitwork.core.runtime import Runtime
 from permitwork.systems.maximo.metadata.progress import Progress
@@ -26,7 +26,7 @@ def command(invocation: Invocation, since: float | None) -> None:
     with invocation.runtime() as runtime, _Bars() as bars:
         if "maximo" not in runtime.systems:
             raise Failure("not_configured", "there is no Maximo to sync", "set MAXIMO_URL and MAXIMO_API_KEY")
-        progress = asyncio.run(_sync(runtime, since, bars))
+        progress = run_and_close(runtime, _sync(runtime, since, bars))
     counts = ", ".join(f"{count:,} {name}" for name, count in sorted(progress.counts.items()))
     click.echo(f"Synced {len(progress.indexed):,} structures in {time.monotonic() - began:.1f} s: {counts}.")
     for structure, reason in sorted(progress.refused.items()):
@@ -38,14 +38,11 @@ def command(invocation: Invocation, since: float | None) -> None:
 async def _sync(runtime: Runtime, since: float | None, bars: "_Bars") -> Progress:
     from permitwork.systems.maximo.metadata.sync import sync
 
-    try:
-        maximo = cast("Maximo", runtime.connector("maximo"))
-        if since is None:
-            afresh = runtime.load(SyncSettings).force or (await Progress.read(maximo.cache)).state == "complete"
-            since = time.time() if afresh else 0
-        return await sync(maximo, since, bars.show)
-    finally:
-        await runtime.close()
+    maximo = cast("Maximo", runtime.connector("maximo"))
+    if since is None:
+        afresh = runtime.load(SyncSettings).force or (await Progress.read(maximo.cache)).state == "complete"
+        since = time.time() if afresh else 0
+    return await sync(maximo, since, bars.show)
 
 
 class _Bars(ExitStack):

@@ -1,19 +1,11 @@
-import asyncio
 import json
 
 import click
 
-from permitwork.cli.options import Invocation, with_settings
-from permitwork.core.runtime import Runtime
+from permitwork.cli.invocation import Invocation, run_and_close
+from permitwork.cli.options import with_settings
 from permitwork.core.tools.listing import listing_of, signature
 from permitwork.core.tools.site import LOOK_SECONDS
-
-
-async def _find_site_tools(runtime: Runtime) -> None:
-    try:
-        await runtime.site_tools.load(LOOK_SECONDS)
-    finally:
-        await runtime.close()
 
 
 @click.command("tools")
@@ -23,7 +15,7 @@ def command(invocation: Invocation, as_json: bool) -> None:
     """List the tools that these settings offer."""
     with invocation.runtime() as runtime:
         if runtime.site_tools.may_change:
-            asyncio.run(_find_site_tools(runtime))
+            run_and_close(runtime, runtime.site_tools.load(LOOK_SECONDS))
         listings = [listing_of(tool, runtime) for tool in runtime.tools.values()]
     if as_json:
         click.echo(json.dumps(listings, indent=1))

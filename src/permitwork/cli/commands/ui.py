@@ -5,7 +5,9 @@ from contextlib import AsyncExitStack, ExitStack, suppress
 
 import click
 
-from permitwork.cli.options import SYSTEMS, Invocation, with_settings
+from permitwork.cli.installed import SYSTEMS
+from permitwork.cli.invocation import Invocation
+from permitwork.cli.options import with_settings
 from permitwork.core.errors import Failure
 from permitwork.core.runtime import Runtime
 
