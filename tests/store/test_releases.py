@@ -20,7 +20,7 @@ def restored(release, folder):
     for file in data.iterdir():
         file.chmod(0o600)
     key = "the-master-key-of-the-saved-test-folder"
-    return {"MCP_DATA_BASE_DIR": str(folder), "MCP_MASTER_KEY": key, "LOGNAME": "planner"}
+    return {"MCP_DATA_BASE_DIR": str(folder), "MCP_MASTER_KEY": key, "LOGNAME": "planner", "MCP_PLAN_DAYS": "99999"}
 
 
 def test_the_data_folder_of_the_first_release_opens_whole(tmp_path):

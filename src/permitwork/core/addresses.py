@@ -1,5 +1,6 @@
 """Web addresses of systems, as people type them into settings."""
 
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator
@@ -17,3 +18,10 @@ def web_address(example: str, default_path: str = "") -> AfterValidator:
         return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/') or default_path}"
 
     return AfterValidator(tidy)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

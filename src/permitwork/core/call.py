@@ -13,7 +13,7 @@ from permitwork.core.settings import Settings
 if TYPE_CHECKING:
     from permitwork.core.runtime import Runtime
     from permitwork.core.system import Connector
-    from permitwork.store.database import Store
+    from permitwork.store.database import Store, Transaction
 
 
 class Decision(NamedTuple):
@@ -65,6 +65,13 @@ class Call:
                 )
                 raise Failure("no_credential", f"this server needs your own credential for {connection.system}", remedy)
         return connections.connector(connection_key, own)
+
+    async def note(self, work: Callable[["Transaction"], None]) -> None:
+        """Stores what a read brought. On stdio the next call comes to this process, so the answer need not wait."""
+        if self.runtime.transport == "stdio":
+            self.store.note_soon(work)
+        else:
+            await self.store.note(work)
 
     @property
     def approval(self) -> str:

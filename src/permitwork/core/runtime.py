@@ -189,10 +189,12 @@ class Runtime:
 
 def _check_storable(arguments: Mapping[str, Any]) -> None:
     try:
-        to_json(dict(arguments))
+        written = to_json(dict(arguments))
     except ValueError:
         problem = "an argument holds half of a surrogate pair, or nests too deeply"
         raise Failure("bad_arguments", problem, "send whole characters and flatter values") from None
+    if b"\\u0000" in written.replace(b"\\\\", b""):
+        raise Failure("bad_arguments", "an argument holds a NUL character, which no system stores", "remove it")
 
 
 @contextmanager

@@ -133,6 +133,16 @@ class Settings(SettingsGroup):
     working_set_hours: Annotated[
         Seconds, setting("MCP_WORKING_SET_HOURS", "Hours that an idle working set with nothing staged is kept")
     ] = 24
+    plan_days: Annotated[
+        Positive,
+        setting("MCP_PLAN_DAYS", "Days that a finished plan is kept, and can be undone. Its audit entries stay"),
+        Trust.WITH_SECRETS,
+    ] = 90
+
+    @property
+    def max_writes(self) -> int:
+        """Writes may hang without limit, so two of the simultaneous requests are kept for reads."""
+        return max(1, self.max_requests - 2)
 
 
 Group = TypeVar("Group", bound=SettingsGroup)

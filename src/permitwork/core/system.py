@@ -115,6 +115,7 @@ class Connector(ABC):
     """One connection at work. Whatever it reads has passed the policy's limits."""
 
     guards: Sequence[Guard] = ()
+    validators: Sequence[Guard] = ()  # They only warn, so they are not run again at the commit.
     plan_lifetime: float = 24 * 3600  # Seconds that a plan waits for approval.
 
     def __init__(self, services: Services) -> None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 class UpstreamPool:
     def __init__(self, settings: Settings) -> None:
         self.slots = asyncio.Semaphore(settings.max_requests)
+        self.write_slots = asyncio.Semaphore(settings.max_writes)
         self._clients: dict[str, httpx2.AsyncClient] = {}
 
     def client(self, purpose: str, make: Callable[[], "httpx2.AsyncClient"]) -> "httpx2.AsyncClient":

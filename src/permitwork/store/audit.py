@@ -24,15 +24,15 @@ class Audit(Queries):
 
     def search(self, search: AuditSearch, limit: int, offset: int = 0) -> list[AuditEntry]:
         """Newest first."""
-        query = select_as(AuditEntry, audit_entries).where(*_conditions(search)).order_by(_entry.seq.desc())
-        return [AuditEntry(*row) for row in self._db.execute(query.limit(limit).offset(offset))]
+        query = select_as(AuditEntry, audit_entries).where(*self._conditions(search)).order_by(_entry.seq.desc())
+        return [AuditEntry(*row) for row in self._db.execute(query.limit(limit).offset(min(offset, 2**62)))]
 
     def count(self, search: AuditSearch) -> int:
-        return self._db.scalar(select(func.count()).select_from(audit_entries).where(*_conditions(search))) or 0
+        return self._db.scalar(select(func.count()).select_from(audit_entries).where(*self._conditions(search))) or 0
 
     def in_order(self, search: AuditSearch, *, newest_first: bool = False) -> Iterator[AuditEntry]:
         """A page at a time, so that no statement stays open between pages."""
-        query = select_as(AuditEntry, audit_entries).where(*_conditions(search)).limit(_READ_AT_ONCE)
+        query = select_as(AuditEntry, audit_entries).where(*self._conditions(search)).limit(_READ_AT_ONCE)
         page = query = query.order_by(_entry.seq.desc() if newest_first else _entry.seq)
         while entries := [AuditEntry(*row) for row in self._db.execute(page)]:
             yield from entries
@@ -46,15 +46,15 @@ class Audit(Queries):
     def remove_through(self, seq: int) -> None:
         self._db.execute(delete(audit_entries).where(_entry.seq <= seq))
 
-
-def _conditions(search: AuditSearch) -> list[ColumnElement[bool]]:
-    exact = ("caller", "system", "subject", "ws_id", "plan_id", "operation")
-    conditions = [_entry[name] == value for name in exact if (value := getattr(search, name)) is not None]
-    if search.from_ms is not None:
-        conditions.append(_entry.at_ms >= search.from_ms)
-    if search.to_ms is not None:
-        conditions.append(_entry.at_ms <= search.to_ms)
-    if search.text:
-        searched = (_entry.record, _entry.detail, _entry.caller, _entry.subject, _entry.plan_id, _entry.state)
-        conditions.append(or_(*(column.icontains(search.text, autoescape=True) for column in searched)))
-    return conditions
+    def _conditions(self, search: AuditSearch) -> list[ColumnElement[bool]]:
+        exact = ("caller", "system", "subject", "ws_id", "plan_id", "operation")
+        conditions = [_entry[name] == value for name in exact if (value := getattr(search, name)) is not None]
+        if search.from_ms is not None:
+            conditions.append(_entry.at_ms >= search.from_ms)
+        if search.to_ms is not None:
+            conditions.append(_entry.at_ms <= search.to_ms)
+        if text := search.text:
+            searched = (_entry.record, _entry.detail, _entry.caller, _entry.subject, _entry.plan_id, _entry.state)
+            lowered = func.lower if text.isascii() else self._lowered  # The first is quicker.
+            conditions.append(or_(*(lowered(column).contains(text.lower(), autoescape=True) for column in searched)))
+        return conditions

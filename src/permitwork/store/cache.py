@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, delete, func, select
 
 from permitwork.store.queries import Queries, upsert
 from permitwork.store.tables import cached_metadata
@@ -19,7 +19,8 @@ class Cache(Queries):
         return (row.value, row.fetched_at) if row else None
 
     def put(self, connection: str, values: Mapping[str, Any], now: float) -> None:
-        rows = [{"connection": connection, "key": key, "value": one, "fetched_at": now} for key, one in values.items()]
+        keys = sorted(values)  # Two writers that take their locks in one order cannot deadlock.
+        rows = [{"connection": connection, "key": key, "value": values[key], "fetched_at": now} for key in keys]
         if rows:
             self._db.execute(upsert(cached_metadata), rows)
 
@@ -40,4 +41,5 @@ class Cache(Queries):
 
 
 def _under(connection: str, prefix: str) -> ColumnElement[bool]:
-    return (_cached.connection == connection) & _cached.key.startswith(prefix, autoescape=True)
+    """Not by LIKE, which ignores case on SQLite alone."""
+    return (_cached.connection == connection) & (func.substr(_cached.key, 1, len(prefix)) == prefix)

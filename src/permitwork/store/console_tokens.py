@@ -3,9 +3,9 @@
 import hashlib
 import time
 
-from sqlalchemy import ColumnElement, delete, insert, select
+from sqlalchemy import ColumnElement, delete, select
 
-from permitwork.store.queries import Queries
+from permitwork.store.queries import Queries, upsert
 from permitwork.store.tables import console_tokens
 
 _token = console_tokens.c
@@ -15,9 +15,9 @@ class ConsoleTokens(Queries):
     def keep(self, token: str, purpose: str, bearer: str, seconds: float) -> None:
         """`bearer` is whom, or what, the token stands for."""
         now = time.time()
-        self._db.execute(delete(console_tokens).where((_token.expires_at < now) | (_token.hash == _hash(token))))
+        self._db.execute(delete(console_tokens).where(_token.expires_at < now))
         row = {"hash": _hash(token), "purpose": purpose, "person": bearer, "expires_at": now + seconds}
-        self._db.execute(insert(console_tokens), row)
+        self._db.execute(upsert(console_tokens), row)
 
     def bearer(self, token: str, purpose: str) -> str | None:
         bearer: str | None = self._db.scalar(select(_token.person).where(_valid(token, purpose)))

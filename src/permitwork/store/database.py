@@ -1,10 +1,11 @@
 """Opens the store and runs transactions on it. Several processes may share one store."""
 
 import asyncio
+import logging
 import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar, Generic, Self, TypeVar
@@ -22,20 +23,24 @@ from permitwork.store.copying import copy_rows
 from permitwork.store.engines import postgresql_engines, sqlite_engines
 from permitwork.store.errors import StoreError
 from permitwork.store.migrations import Migrations, bring_up_to_date
-from permitwork.store.plans import Plans, Workers
+from permitwork.store.plans import ImportedRows, Plans, Workers
 from permitwork.store.tables import metadata
 from permitwork.store.working_sets import WorkingSets
 
 T = TypeVar("T")
 Tx = TypeVar("Tx")
 
+log = logging.getLogger(__name__)
+
 _READERS = 4
+_SOON_SECONDS = 0.05
 
 
 class Transaction:
     def __init__(self, connection: Connection) -> None:
         self.working_sets = WorkingSets(connection)
         self.plans = Plans(connection)
+        self.imported_rows = ImportedRows(connection)
         self.workers = Workers(connection)
         self.audit = Audit(connection)
         self.cache = Cache(connection)
@@ -63,6 +68,8 @@ class Database(ABC, Generic[Tx]):
         # Writes take turns anyway. Queued on one thread, they cannot occupy those that reads need.
         self._writer = ThreadPoolExecutor(1, "store-writer")
         self._readers = ThreadPoolExecutor(_READERS, "store-reader")
+        self._put_off: list[Callable[[Tx], None]] = []
+        self._catching_up: Future[None] | None = None
 
     @property
     def place(self) -> str:
@@ -80,16 +87,37 @@ class Database(ABC, Generic[Tx]):
         threads = self._writer if self._engines.is_sqlite else self._readers
         return await self._in_thread(threads, self._engines.scratch, work)
 
+    def note_soon(self, work: Callable[[Tx], None]) -> None:
+        """A note that nobody waits for. Later transactions of this process see it; other processes see it shortly."""
+        if not self._put_off:
+            asyncio.get_running_loop().call_later(_SOON_SECONDS, self._catch_up)
+        self._put_off.append(work)
+
+    def _catch_up(self) -> None:
+        if self._put_off:
+            self._catching_up = self._writer.submit(self._run_notes, self._put_off)
+            self._put_off = []
+
+    def _run_notes(self, notes: list[Callable[[Tx], None]]) -> None:
+        try:
+            self._run(self._engines.scratch, lambda tx: [note(tx) for note in notes])
+        except Exception:
+            log.exception("%d notes were not stored", len(notes))
+
     def copy_into(self, target: Self) -> dict[str, int]:
         with self._as_store_error(), self._engines.reads.begin() as source, target._engines.writes.begin() as copy:
             return copy_rows(self.tables, source, copy)
 
     def close(self) -> None:
+        self._catch_up()
         self._writer.shutdown()
         self._readers.shutdown()
         self._engines.dispose()
 
     async def _in_thread(self, threads: ThreadPoolExecutor, engine: Engine, work: Callable[[Tx], T]) -> T:
+        self._catch_up()
+        if self._catching_up and not self._catching_up.done():
+            await asyncio.shield(asyncio.wrap_future(self._catching_up))
         return await asyncio.get_running_loop().run_in_executor(threads, self._run, engine, work)
 
     def _run(self, engine: Engine, work: Callable[[Tx], T]) -> T:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,8 +16,12 @@ from permitwork.store.errors import StoreError
 _BUSY_SECONDS = 60
 _SILENT_WRITER_SECONDS = 30  # PostgreSQL ends the transaction of a process that froze while it had the turn.
 _WRITERS_TURN = 0x7065726D  # The number of PostgreSQL's advisory lock.
+# macOS flushes to the disk only with fullfsync. The size limit lets the log shrink after a large import.
+_PRAGMAS = "PRAGMA foreign_keys=ON; PRAGMA fullfsync=ON; PRAGMA journal_size_limit=16000000"
+# Without these, a server that has vanished holds the only writing thread for many minutes.
+_SOCKET_LIMITS = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
 _COMMON: dict[str, Any] = {
-    "json_serializer": lambda value: to_json(value).decode(),
+    "json_serializer": lambda value: to_json(value, inf_nan_mode="null").decode(),
     "json_deserializer": from_json,
     "hide_parameters": True,
     "max_overflow": -1,
@@ -59,7 +63,7 @@ def _sqlite(path: Path, begin: str, synchronous: str) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
-        connection.executescript(f"PRAGMA synchronous={synchronous}; PRAGMA foreign_keys=ON")
+        connection.executescript(f"PRAGMA synchronous={synchronous}; {_PRAGMAS}")
 
     return _beginning_with(engine, begin)
 
@@ -68,12 +72,11 @@ def _use_write_ahead_log(engine: Engine) -> None:
     # SQLite does not wait for a busy file when it changes the journal mode, and processes often start together.
     with closing(engine.raw_connection()) as connection:
         for _ in range(100):
-            try:
+            with suppress(sqlite3.OperationalError):
                 connection.cursor().execute("PRAGMA journal_mode=WAL").fetchall()
-            except sqlite3.OperationalError:
-                time.sleep(0.05)
-            else:
                 return
+            time.sleep(0.05)
+        connection.cursor().execute("PRAGMA journal_mode=WAL").fetchall()
 
 
 def postgresql_engines(address: str) -> Engines:
@@ -85,21 +88,25 @@ def postgresql_engines(address: str) -> Engines:
         raise StoreError("MCP_DATABASE_URL should look like postgresql://user:password@host/database")
     url = url.set(drivername="postgresql+psycopg")
     try:
+        writes = _postgresql(url, "synchronous_commit=on")
         return Engines(
             f"PostgreSQL database {url.database} on {url.host or 'a local socket'}",
-            reads=_postgresql(url, "idle_in_transaction_session_timeout=0", isolation_level="REPEATABLE READ"),
-            writes=_beginning_with(_postgresql(url), f"SELECT pg_advisory_xact_lock({_WRITERS_TURN})"),
+            reads=_postgresql(url, "idle_in_transaction_session_timeout=0", isolation="REPEATABLE READ"),
+            writes=_beginning_with(writes, f"SELECT pg_advisory_xact_lock({_WRITERS_TURN})"),
             scratch=_postgresql(url, "synchronous_commit=off"),
         )
     except ImportError:
         raise StoreError("PostgreSQL needs the extra: install permitwork[postgresql]") from None
 
 
-def _postgresql(url: URL, *settings: str, **options: Any) -> Engine:
+def _postgresql(url: URL, *settings: str, isolation: str = "READ COMMITTED") -> Engine:
+    """Not the default isolation: under a stricter one, a writer would not see what came before its turn."""
     limits = (f"idle_in_transaction_session_timeout={_SILENT_WRITER_SECONDS}s", f"lock_timeout={_BUSY_SECONDS}s")
     given = " ".join(url.normalized_query.get("options", ()))
-    arguments = {"connect_timeout": 10, "options": " ".join([given, *(f"-c {one}" for one in (*limits, *settings))])}
-    return create_engine(url, connect_args=arguments, pool_size=8, pool_recycle=600, **_COMMON, **options)
+    arguments: dict[str, Any] = {name: value for name, value in _SOCKET_LIMITS.items() if name not in url.query}
+    arguments["options"] = " ".join([given, *(f"-c {one}" for one in (*limits, *settings))])
+    pooling = {"pool_size": 8, "pool_recycle": 600, "pool_pre_ping": True}
+    return create_engine(url, connect_args=arguments, isolation_level=isolation, **pooling, **_COMMON)
 
 
 def _beginning_with(engine: Engine, statement: str) -> Engine:

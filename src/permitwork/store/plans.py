@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, bindparam, delete, func, insert, select, t
 
 from permitwork.store.queries import Queries, as_values, select_as, upsert
 from permitwork.store.rows import PERSONAL, Json, Plan, PlanState, PlanStep, StepState
-from permitwork.store.tables import plan_steps, plans, workers
+from permitwork.store.tables import imported_rows, plan_steps, plans, workers, working_sets
 
 
 class Plans(Queries):
@@ -54,14 +54,11 @@ class Plans(Queries):
             query = query.where(plan_steps.c.state.in_(states))
         return [PlanStep(*row) for row in self._db.execute(query.limit(limit))]
 
-    def records_made(self, connection: str, subject: str, draft_prefix: str) -> dict[str, str]:
-        """The newest record that each such draft is known to have made."""
-        step = plan_steps.c.step
-        draft, record = step["ref"].as_string(), plan_steps.c.journal["ref"].as_string()
-        alike = draft.startswith(draft_prefix, autoescape=True) & (step["subject"].as_string() == subject)
-        query = select(draft, record).join_from(plans, plan_steps).order_by(plans.c.created_at)
-        query = query.where(plans.c.connection == connection, alike, record.is_not(None))
-        return {row[0]: row[1] for row in self._db.execute(query)}
+    def remove_finished(self, before: float, limit: int) -> None:
+        old = select(plans.c.id).where(plans.c.created_at < before, plans.c.finished_at < before).limit(limit)
+        if ids := list(self._db.scalars(old)):
+            self._db.execute(update(working_sets).where(working_sets.c.plan_id.in_(ids)).values(plan_id=None))
+            self._db.execute(delete(plans).where(plans.c.id.in_(ids)))
 
     def records_made_beside(self, plan: Plan, subject: str) -> set[str]:
         """What other plans, which had not ended when this one was made, are known to have created."""
@@ -82,6 +79,19 @@ class Plans(Queries):
             this_step = (plan_steps.c.plan_id == plan_id) & (plan_steps.c.position == bindparam("at"))
             rows = [{"at": step.position, "state": step.state, "journal": step.journal} for step in steps]
             self._db.execute(update(plan_steps).where(this_step), rows)
+
+
+class ImportedRows(Queries):
+    def keep(self, connection: str, made: Iterable[tuple[str, str, str]]) -> None:
+        """Each is a subject, a draft and the record that it became."""
+        rows = [{"connection": connection, "subject": of, "draft": draft, "record": ref} for of, draft, ref in made]
+        if rows:
+            self._db.execute(upsert(imported_rows), rows)
+
+    def records_of(self, connection: str, subject: str, drafts: Collection[str]) -> dict[str, str]:
+        row = imported_rows.c
+        known = (row.connection == connection) & (row.subject == subject) & row.draft.in_(drafts)
+        return {draft: record for draft, record in self._db.execute(select(row.draft, row.record).where(known))}  # noqa: C416
 
 
 class Workers(Queries):

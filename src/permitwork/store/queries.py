@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Connection, Insert, Select, Table, select
+from sqlalchemy import ColumnElement, Connection, Insert, Select, Table, func, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
@@ -11,6 +11,16 @@ from sqlalchemy.sql.compiler import SQLCompiler
 class Queries:
     def __init__(self, connection: Connection) -> None:
         self._db = connection
+
+    def _lowered(self, text: ColumnElement[Any]) -> ColumnElement[Any]:
+        """In every alphabet, where SQLite's own function knows only ASCII."""
+        if self._db.dialect.name != "sqlite":
+            return func.lower(text.collate("default"))
+        if "unicode_lower" not in self._db.info:
+            sqlite: Any = self._db.connection.driver_connection
+            sqlite.create_function("unicode_lower", 1, lambda value: value and value.lower(), deterministic=True)
+            self._db.info["unicode_lower"] = True
+        return func.unicode_lower(text)
 
 
 def as_values(row: Any) -> dict[str, Any]:

@@ -83,6 +83,16 @@ plan_steps = Table(
     Column("journal", JSON, nullable=False),
 )
 
+# The record that each row of a file became, for rows without an id. It outlives the plan that made it.
+imported_rows = Table(
+    "imported_rows",
+    metadata,
+    Column("connection", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("draft", Text, primary_key=True),
+    _text("record"),
+)
+
 workers = Table(
     "workers",
     metadata,

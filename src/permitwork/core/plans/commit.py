@@ -81,9 +81,7 @@ async def status(call: Call, ws_id: str | None, plan_id: str | None, offset: int
     if ws_id and not plan_id:
         plan_id = (await call.store.read(lambda tx: owned(tx, call, ws_id))).plan_id
     if plan_id is None:
-        raise Failure(
-            "no_commit", "nothing has been committed since the last staging", "give planId, or call ws_commit"
-        )
+        raise Failure("no_commit", "nothing has been committed since the last staging", "give planId, or commit first")
     desk = Desk(call.store)
     plan = await desk.plan(plan_id, call.caller)
     await wait_while(call, plan, _RUNNING, time.monotonic() + _WAIT_IN_A_POLL)

@@ -25,7 +25,7 @@ async def review(connector: Connector, steps: Sequence[Step]) -> Review:
 
 
 async def review_part(connector: Connector, steps: Sequence[Step]) -> Review:
-    return await review_steps(connector, steps, (policy_limits, *connector.guards, validation))
+    return await review_steps(connector, steps, (policy_limits, *connector.guards, validation, *connector.validators))
 
 
 async def recheck_part(connector: Connector, steps: Sequence[Step]) -> Review:

@@ -68,7 +68,8 @@ def find(tx: "Transaction", plan_id: str, caller: str | None = None) -> Plan:
 
 def plan_not_found(plan_id: str) -> Failure:
     """Also for another caller's plan, whose existence is not given away."""
-    return Failure("plan_not_found", f"there is no plan {quoted(plan_id, 40)}", "check the id and the data folder")
+    remedy = "check the id and the data folder; a plan older than MCP_PLAN_DAYS is only in the audit trail"
+    return Failure("plan_not_found", f"there is no plan {quoted(plan_id, 40)}", remedy)
 
 
 def is_overdue(plan: Plan) -> bool:
@@ -163,7 +164,7 @@ def release(tx: "Transaction", working_set: WorkingSet) -> None:
     if plan.state is PlanState.AWAITING_APPROVAL:
         close(tx, plan, PlanState.EXPIRED, "withdrawn, because the working set changed")
     if plan.state.is_open:
-        raise Failure("locked", f"{plan.id} is {plan.state}", "follow it with ws_commit_status, then try again")
+        raise Failure("locked", f"{plan.id} is {plan.state}", "wait until it has ended, then try again")
     tx.working_sets.update(working_set.id, plan_id=None)
 
 

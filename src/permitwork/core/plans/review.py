@@ -25,6 +25,7 @@ class Findings(Document):
     skipped: Remarks = Field(default_factory=dict)
     records: int = 0
     subjects: list[str] = Field(default_factory=list)
+    titles: dict[str, str] = Field(default_factory=dict)  # What people call a subject or field, if not by its name.
     part_size: int | None = None  # For a plan that is kept in parts, which has one step for each record.
     overview: dict[str, int] = Field(default_factory=dict)  # Of such a plan: records by `op subject` and by field.
     audited: bool = True
@@ -61,6 +62,7 @@ class Review:
         findings.records += theirs.records
         findings.subjects = list(dict.fromkeys([*findings.subjects, *theirs.subjects]))
         findings.audited = theirs.audited
+        findings.titles |= theirs.titles
         for remarks, more in (
             (self.violations, part.violations),
             (findings.warnings, theirs.warnings),

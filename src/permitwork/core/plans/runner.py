@@ -13,7 +13,7 @@ from permitwork.core.errors import Failure
 from permitwork.core.plans import lifecycle
 from permitwork.core.plans.comparing import child_refs, differences_since_preview, holds
 from permitwork.core.plans.finding import CreateFinder
-from permitwork.core.plans.imported import EarlierImports
+from permitwork.core.plans.imported import EarlierImports, remember_imported
 from permitwork.core.plans.outcomes import Outcome, outcomes_of
 from permitwork.core.plans.parts import plan_spans
 from permitwork.core.plans.readback import read_back
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from permitwork.store.database import Store, Transaction
 
 _RECORDS_AT_ONCE = 200  # Bounds the time between the stale check and the write.
-_SLOTS_KEPT_FOR_READS = 2
 
 
 class LeaseLost(Exception):
@@ -43,7 +42,7 @@ class Runner:
         self._connector = connector
         self._plan = plan
         self._settings = connector.settings
-        self._senders = asyncio.Semaphore(max(1, self._settings.max_requests - _SLOTS_KEPT_FOR_READS))
+        self._senders = asyncio.Semaphore(self._settings.max_writes)
         self._outcomes: list[Outcome] = []  # Of the part at hand.
         self._lines: dict[object, list[Outcome]] = {}
         self._finder = CreateFinder(store, connector, plan)
@@ -221,6 +220,7 @@ class Runner:
             if not lifecycle.renew(tx, self._plan, self._settings.lease_seconds):
                 raise LeaseLost
             tx.plans.journal(self._plan.id, rows)
+            remember_imported(tx, self._plan, outcomes)
             if audited:
                 trail.record_steps(tx, self._plan, audited)
 

@@ -31,7 +31,9 @@ async def undo(call: Call, plan_id: str) -> Result:
     plan = await desk.plan(plan_id, call.caller)
     if plan.state.is_open:
         raise Failure(
-            "plan_open", f"{plan_id} is {plan.state}", "ws_commit takes it to its end; ws_discard withdraws it"
+            "plan_open",
+            f"{plan_id} is {plan.state}",
+            "only a plan that has ended can be undone: commit it, or discard its changes",
         )
     connector = call.connector_for(plan.connection)
     left_alone: Remarks = {}

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 PRESENCE_SECONDS = 15  # A worker that has been silent for longer is taken to be gone.
 _POLL_SECONDS = 0.5
+_PLANS_REMOVED_AT_ONCE = 200
 _ORPHAN_SECONDS = 600  # After this, a process with another credential may report on a commit that was cut short.
 
 
@@ -80,9 +81,8 @@ class Worker:
         task.add_done_callback(lambda _: self.commits.pop(plan_id) if self.commits.get(plan_id) is task else None)
 
     async def _claim(self, plan: Plan) -> Plan | None:
-        await self._runtime.connections.connector_for(
-            plan
-        )  # A process that cannot open the credential leaves the plan.
+        # A process that cannot open the credential leaves the plan to others.
+        await self._runtime.connections.connector_for(plan)
         return await self._runtime.store.write(lambda tx: self._claim_in(tx, plan.id))
 
     def _claim_in(self, tx: "Transaction", plan_id: str) -> Plan | None:
@@ -142,5 +142,6 @@ class Worker:
             tx.workers.announce(self._id, connection.key, connection.fingerprint, now)
         tx.workers.forget_silent(now - PRESENCE_SECONDS)
         tx.working_sets.remove_idle(now - self._runtime.settings.working_set_hours * 3600)
+        tx.plans.remove_finished(now - self._runtime.settings.plan_days * 24 * 3600, _PLANS_REMOVED_AT_ONCE)
         for plan in filter(lifecycle.is_overdue, tx.plans.newest(OPEN_STATES)):
             lifecycle.current(tx, plan.id)

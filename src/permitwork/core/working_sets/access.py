@@ -62,7 +62,7 @@ class Opened:
             return self.working_set.active
         if text.startswith("#") and text[1:].isdecimal() and len(text) < 10:
             if not 1 <= int(text[1:]) <= len(self.rows):
-                remedy = f"it has {len(self.rows)} rows loaded: ws_load with next=true reads more"
+                remedy = f"it has {len(self.rows)} rows loaded: read more of the query, or give the record's id"
                 raise Failure("row_not_found", f"the working set has no row {text}", remedy)
             return self.rows[int(text[1:]) - 1].ref
         return text if text.startswith(DRAFT_PREFIX) else self._loaded_as(text) or self.connector.ref_of(text)

@@ -69,7 +69,7 @@ async def _value(connector: Connector, known: Field, value: Any) -> Value:
     if isinstance(value, list | dict):
         raise Failure("bad_value", f"{known.name} takes one value", "give text, a number, true, false or null")
     if was_shortened(value):
-        remedy = "read it whole with ws_get_records (restId and field), then send the whole text"
+        remedy = "read it whole, as the result that shortened it says, then send the whole text"
         raise Failure("shortened_text", f"the value for {known.name} was shortened for display", remedy)
     zone = await connector.zone() if known.kind is Kind.DATETIME else UTC
     scalar: Value = value

@@ -25,7 +25,7 @@ async def open_query(call: Call, connector: Connector, subject: str, query: Json
         tx.working_sets.add(working_set)
         tx.working_sets.save_rows(working_set.id, rows)
 
-    await call.store.note(save)
+    await call.note(save)
     return result
 
 

@@ -143,7 +143,7 @@ async def update_draft(call: Call, ws_id: str, fields: Mapping[str, Any], rest_i
         staged = await call.store.read(lambda tx: tx.working_sets.staged(owned(tx, call, ws_id).id))
         drafts = [step.ref for step in map(Step.model_validate, staged) if step.op == "create"]
         if len(drafts) != 1:
-            remedy = "name one with restId" if drafts else "start one with ws_init_new_record"
+            remedy = "name one with restId" if drafts else "stage a new record first"
             raise Failure("draft_not_found", f"the working set has {len(drafts)} drafts", remedy)
         rest_id = drafts[0]
     return await update(call, ws_id, [(rest_id, fields)])
@@ -217,7 +217,7 @@ async def _stage_edits(
 
 def _edit_draft(staged: Staged, key: StepKey, shape: Shape, edit: Edit) -> None:
     if key not in staged:
-        raise Failure("draft_not_found", "that draft is no longer staged", "start one with ws_init_new_record")
+        raise Failure("draft_not_found", "that draft is no longer staged", "stage a new record first")
     if edit.action == "delete":
         del staged[key]
     else:

@@ -1,5 +1,7 @@
 """Moves a store to the current schema. Alembic is slow to import, so it loads only when there is work for it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,12 +29,23 @@ def bring_up_to_date(reads: Engine, writes: Engine, migrations: Migrations) -> N
     from alembic import command
     from alembic.config import Config
 
-    with writes.begin() as connection:
+    with writes.connect() as connection, _without_cascades(connection), connection.begin():
         config = Config(attributes={"connection": connection, "version_table": migrations.version_table})
         config.set_main_option("path_separator", "newline")
         config.set_main_option("version_locations", str(migrations.scripts).replace("%", "%%"))
         config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
         command.upgrade(config, "head")
+
+
+@contextmanager
+def _without_cascades(connection: Connection) -> Iterator[None]:
+    """SQLite alters a table by copying and dropping it, and the drop would delete the rows that refer to it."""
+    if connection.dialect.name == "sqlite":
+        connection.connection.cursor().execute("PRAGMA foreign_keys=OFF")
+    try:
+        yield
+    finally:
+        connection.invalidate()  # So that it is never used again.
 
 
 def _stored_revision(connection: Connection, version_table: str) -> str | None:

@@ -1,0 +1,42 @@
+"""Finished plans leave the store in time, and what must outlive them does."""
+
+import asyncio
+import time
+from types import SimpleNamespace
+
+from permitwork.core.plans import worker
+from permitwork.store.rows import AuditSearch
+from tests.core.plans.helpers import NEW, commit, created, stage_new, still_staged, trouble
+from tests.support.agent import WORK_ORDERS
+
+
+async def days_pass(agent, monkeypatch, days, plans_left):
+    monkeypatch.setattr(worker, "time", SimpleNamespace(time=lambda: time.time() + days * 24 * 3600))
+    async with asyncio.timeout(10):
+        while len(await agent.runtime.store.read(lambda tx: tx.plans.newest())) > plans_left:  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+
+
+async def test_an_old_plan_goes_but_its_audit_and_what_it_left_staged_stay(connect, maximo, monkeypatch):
+    agent, undecided = await connect(MCP_PROFILE="full"), await connect("cancel")
+    waiting = await undecided.attempt("ws_commit", wsId=await stage_new(undecided, NEW | {"description": "Waits"}))
+    ws_id = await stage_new(agent)
+    trouble(maximo, "500 from Maximo")
+    plan_id = (await commit(agent, ws_id))["planId"]
+    await days_pass(agent, monkeypatch, 91, plans_left=1)
+    assert "MCP_PLAN_DAYS" in (await agent.fail("ws_undo", planId=plan_id)).text
+    assert (await agent.call("ws_commit_status", planId=waiting["planId"]))["state"] == "awaiting_approval"
+    assert await agent.runtime.store.read(lambda tx: tx.audit.count(AuditSearch(plan_id=plan_id))) > 2
+    assert NEW["description"] in await still_staged(agent, ws_id)
+    monkeypatch.undo()
+    assert (await commit(agent, ws_id))["state"] == "applied"
+
+
+async def test_a_row_without_an_id_is_known_again_after_its_plan_has_gone(connect, maximo, monkeypatch, tmp_path):
+    agent = await connect(MCP_PROFILE="full", MCP_FILES_DIR=str(tmp_path))
+    (tmp_path / "work.csv").write_text(f"siteid,description\nBEDFORD,{NEW['description']}\n")
+    first = await agent.call("maximo_import", osName=WORK_ORDERS, path="work.csv")
+    assert (await commit(agent, first["wsId"]))["state"] == "applied"
+    await days_pass(agent, monkeypatch, 91, plans_left=0)
+    assert (await agent.call("maximo_import", osName=WORK_ORDERS, path="work.csv"))["unchanged"] == 1
+    assert len(created(maximo)) == 1
