@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from permitwork.cli.options import SETTINGS_GROUPS, SYSTEMS
+from permitwork.cli.installed import SETTINGS_GROUPS, SYSTEMS
 from permitwork.core.features import CORE_TOOLS
 from permitwork.core.settings import Flag, Trust, variables_of
 from permitwork.core.tools.arguments import input_schema

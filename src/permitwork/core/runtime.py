@@ -1,14 +1,12 @@
 """Puts a process together from its settings: systems, tools, store and connectors."""
 
 import asyncio
-import getpass
 import logging
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, cast, get_args
 
 from pydantic import ValidationError
@@ -24,6 +22,7 @@ from permitwork.core.connections.stored import StoredConnections
 from permitwork.core.diagnostics.logs import logged_call
 from permitwork.core.errors import Failure, Outdated, UnknownName, list_problems
 from permitwork.core.features import CORE_BACKGROUND, CORE_SETTINGS, CORE_TOOLS
+from permitwork.core.local import local_user, open_store, sqlite_file  # noqa: F401
 from permitwork.core.metadata import fetched_since
 from permitwork.core.plans.worker import Worker
 from permitwork.core.policy import Policy, load_policy
@@ -51,20 +50,6 @@ class ApprovalPages(Protocol):
         """Shows the plan in the person's browser, signed in. False where there is no browser."""
 
     async def close(self) -> None: ...
-
-
-def local_user() -> str:
-    return getpass.getuser()
-
-
-def open_store(settings: Settings) -> "Store":
-    from permitwork.store.database import Store  # Slow to import, and not needed to list tools.
-
-    return Store(settings.database_url.get_secret_value() if settings.database_url else sqlite_file(settings))
-
-
-def sqlite_file(settings: Settings) -> Path:
-    return settings.data_dir / "data" / "permitwork.db"
 
 
 class Runtime:

@@ -13,12 +13,12 @@ from permitwork.core.plans.outcomes import Outcome, count_records, counts_of, ou
 from permitwork.core.plans.parts import STEPS_IN_A_PART, plan_spans
 from permitwork.core.plans.review import Findings
 from permitwork.core.plans.steps import Question, Step
-from permitwork.core.plans.worker import PRESENCE_SECONDS
 from permitwork.store.rows import Plan, PlanState, StepState
 
 if TYPE_CHECKING:
     from permitwork.store.database import Store, Transaction
 
+PRESENCE_SECONDS = 15  # A worker that has been silent for longer is taken to be gone.
 _TROUBLES = (StepState.FAILED, StepState.STALE, StepState.UNKNOWN)
 
 

@@ -17,10 +17,10 @@ from permitwork.core.plans.outcomes import (
 )
 from permitwork.core.plans.parts import ReviewedSteps, plan_spans
 from permitwork.core.plans.review import Findings
-from permitwork.core.system import Connector
 from permitwork.store.rows import Plan, PlanState, StepState, WorkingSet
 
 if TYPE_CHECKING:
+    from permitwork.core.system import Connector
     from permitwork.store.database import Transaction
 
 APPROVAL_LASTS_SECONDS = 10 * 60
@@ -28,7 +28,7 @@ _QUESTION_WAITS_SECONDS = 24 * 3600
 
 
 def request(
-    tx: "Transaction", working_set: WorkingSet, connector: Connector, findings: Findings, steps: ReviewedSteps
+    tx: "Transaction", working_set: WorkingSet, connector: "Connector", findings: Findings, steps: ReviewedSteps
 ) -> Plan:
     """Freezes the reviewed steps into a plan, or rejoins the open plan that asks for the same."""
     connection = connector.connection

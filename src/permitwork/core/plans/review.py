@@ -4,13 +4,16 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from permitwork.core.errors import Failure, printable
 from permitwork.core.plans.steps import Document, Step
 from permitwork.core.records.shapes import Shape
-from permitwork.core.system import Connector, Guard, Wanted
+
+if TYPE_CHECKING:
+    from permitwork.core.system import Connector, Guard
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +81,7 @@ class Review:
         findings.overview = dict(overview)
 
 
-async def review_steps(connector: Connector, staged: Sequence[Step], guards: Sequence[Guard]) -> Review:
+async def review_steps(connector: "Connector", staged: Sequence[Step], guards: Sequence["Guard"]) -> Review:
     """Guards repair copies, so what is staged stays as the agent left it."""
     steps = [Step.model_validate(step.as_json()) for step in staged if not step.skipped]
     review = Review(sorted(steps, key=lambda step: step.op == "action"))  # An action may lock its record.
@@ -88,7 +91,7 @@ async def review_steps(connector: Connector, staged: Sequence[Step], guards: Seq
     findings.only_reads = bool(steps) and all(step.only_reads for step in steps)
     findings.audited = connector.settings.audit_enabled
     for subject in findings.subjects:
-        children = Wanted.for_steps(step for step in steps if step.subject == subject).children
+        children = {path for step in steps if step.subject == subject for path, _ in step.walk() if path}
         review.shapes[subject] = await connector.shape(subject, children)
     for guard in guards:
         await _run_guard(guard, connector, review)
@@ -108,7 +111,7 @@ def posting(shape: Shape) -> str:
     return f"a {shape.object} row is a posting, which only another posting can correct"
 
 
-async def _run_guard(guard: Guard, connector: Connector, review: Review) -> None:
+async def _run_guard(guard: "Guard", connector: "Connector", review: Review) -> None:
     try:
         await guard(connector, review)
     except Exception as error:

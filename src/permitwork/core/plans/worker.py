@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from permitwork.core.call import Decision
 from permitwork.core.errors import Failure
 from permitwork.core.plans import lifecycle
+from permitwork.core.plans.desk import PRESENCE_SECONDS
 from permitwork.core.plans.runner import LeaseLost, Runner
 from permitwork.store.errors import StoreError
 from permitwork.store.rows import OPEN_STATES, PERSONAL, Plan, PlanState
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-PRESENCE_SECONDS = 15  # A worker that has been silent for longer is taken to be gone.
 _POLL_SECONDS = 0.5
 _PLANS_REMOVED_AT_ONCE = 200
 _ORPHAN_SECONDS = 600  # After this, a process with another credential may report on a commit that was cut short.
