@@ -6,7 +6,7 @@ import pytest
 
 from permitwork.sandbox.openpages import Fault
 from tests.server.test_listing import gpt2_tokens, listed, schemas_within
-from tests.systems.openpages.support import ask, cells, is_query, statements, truth
+from tests.systems.openpages.support import ask, cells, is_query, refusal, statements, truth
 
 SNAPSHOT = Path(__file__).with_name("tools.json")
 BUDGET = {"tools": 14, "tokens": 2000}
@@ -111,10 +111,41 @@ async def test_names_that_repeat_in_a_join_get_their_type(agent):
     assert list(row) == ["localized"]
 
 
+async def test_amounts_come_with_their_currency(connect, either_way):
+    is_named = not either_way.switches.currency_has_value
+    agent = await connect(OPENPAGES_CURRENCY="EUR")
+    for answer in (
+        await ask(agent, "SELECT SUM([Net Loss]) FROM [Loss Event]"),
+        await agent.call("wxo_op_get_object", restId="Loss Event/LOSS-0001"),
+    ):
+        assert answer["currency"] == ("USD" if is_named else "EUR")
+    assert "currency" not in (await ask(agent, "SELECT [Name] FROM [Loss Event] LIMIT 1")).facts
+
+
+async def test_created_by_is_a_login_name(agent, openpages):
+    made = 'select Name, login from SOXIssue join account on id = "Created By"'
+    statement = "SELECT [Name], [Created By] FROM [Issue]"
+    assert sorted(cells(await ask(agent, statement, max_rows=500))) == sorted(truth(openpages, made))
+    ((user_id,),) = truth(openpages, "select id from account where login = 'retail.head'")
+    expected = truth(openpages, f"{made} where login = 'retail.head' order by 1")
+    for condition in ("= 'Retail.Head'", "LIKE 'retail.h%'", f"= {user_id}"):
+        assert cells(await ask(agent, f"{statement} WHERE [Created By] {condition}")) == expected
+    answer = await ask(agent, f"{statement} WHERE [Created By] = 'retail.head'", response_format="json")
+    assert [names["Created By"] for names in answer["results"][0].values()] == ["retail.head", int(user_id)]
+
+
+async def test_created_by_stays_an_id_where_users_cannot_be_listed(agent, openpages):
+    openpages.switches.lists_users = False
+    openpages.inject(Fault("login_page", lambda request: "/scim/" in request.path))
+    answer = await ask(agent, "SELECT [Created By] FROM [Issue] LIMIT 1")
+    assert cells(answer) == truth(openpages, 'select "Created By" from SOXIssue limit 1')
+    assert "give a user id" in (await refusal(agent, "SELECT 1 FROM [Issue] WHERE [Created By] = 'sandbox'")).text
+
+
 async def test_paging_by_offset(agent, openpages):
-    answer = await ask(agent, "SELECT * FROM [SOXRisk]", max_rows=50, offset=100)
+    answer = await ask(agent, "SELECT * FROM [SOXControl]", max_rows=50, offset=100)
     assert [(name,) for name in answer.column("Name")] == truth(
-        openpages, "select Name from SOXRisk limit 50 offset 100"
+        openpages, "select Name from SOXControl limit 50 offset 100"
     )
     assert answer["more"] == "offset=150"
     assert sum(map(is_query, openpages.requests)) == 1

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ..common import Fault, LoggedRequest
+from ..common import BaseCall, Fault
 from .errors import OpenPagesError, not_found
 from .schema.german import GERMAN
 from .schema.model import ObjectType, Schema
@@ -16,8 +16,7 @@ Json = dict[str, Any]
 
 
 @dataclass
-class Call:
-    request: LoggedRequest
+class Call(BaseCall):
     store: Store
     switches: Switches
     faults: list[Fault]
@@ -25,16 +24,6 @@ class Call:
     @property
     def schema(self) -> Schema:
         return self.store.schema
-
-    @property
-    def query(self) -> dict[str, str]:
-        return self.request.query
-
-    def header(self, name: str) -> str:
-        return self.request.headers.get(name, "")
-
-    def flag(self, name: str, *, default: bool = False) -> bool:
-        return self.query.get(name, str(default)).lower() == "true"
 
     def option(self, name: str, *allowed: str) -> str:
         """A query parameter whose default is the first of its allowed values."""

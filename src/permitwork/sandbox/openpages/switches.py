@@ -94,6 +94,8 @@ class Switches(BaseSwitches):
     """The instance search obeys `workflow` and `type_definition`."""
     instance_names_workflow: bool = unverified(default=True)
     """An instance's `workflow` has the definition's `id` and `name` beside `activity`."""
+    lists_users: bool = unverified(default=True)
+    """An ordinary account may read `/scim/Users`. Off, that is a 403."""
     honours_accept_language: bool = unverified(default=False)
     """`Accept-Language` chooses the labels. Off, only the account's language does."""
     codes_are_numbers: bool = unverified(default=True)

@@ -91,7 +91,7 @@ class OpenPagesSettings(SettingsGroup):
     ] = None
     currency: Annotated[
         Annotated[str, StringConstraints(pattern=r"^[A-Z]{3}$")] | None,
-        setting("OPENPAGES_CURRENCY", "The base currency, such as USD. Without it, amounts are sent as bare numbers"),
+        setting("OPENPAGES_CURRENCY", "The base currency, such as USD, where OpenPages' replies do not name it"),
     ] = None
     language: Annotated[Language, setting("OPENPAGES_LANGUAGE", "The language to ask for labels in")] = "en"
 

@@ -129,6 +129,28 @@ FORMS = {
         f"{STATUS} = 'Open' and coalesce({DUE}, '') < '{TODAY - timedelta(7)}'"
     ),
     "SELECT [Location] FROM [Location]": "select Location from Location",
+    "SELECT [Name] FROM [Risk] WHERE [Residual Risk Rating] >= 'High'": (
+        f"select Name from SOXRisk where {RATING} in ('High', 'Very High')"
+    ),
+    "SELECT [Name] FROM [Issue] WHERE [Priority] NOT BETWEEN 'Medium' AND 'High'": issues(
+        f"{PRIORITY} in ('Low', 'Urgent')"
+    ),
+    "SELECT MIN([Priority]), MAX([Priority]) FROM [Issue] HAVING MAX([Priority]) > 'High'": "select 'Low', 'Urgent'",
+    "SELECT COUNT(*) FROM [Issue] WHERE [Issue Owner] = (SELECT [Issue Owner] FROM [Issue] WHERE [Name] = 'none')"
+    " OR NOT [Due Date] < (SELECT MAX([Due Date]) FROM [Issue] WHERE [Name] = 'none')": "select 0",
+    "SELECT [Risk].[Name] FROM [Risk] LEFT JOIN [KRI] WHERE [KRI].[Name] IS NULL"
+    " AND NOT EXISTS (SELECT 1 FROM [Risk] r WHERE CHILD([KRI]))": (
+        f"select Name from SOXRisk where {ID} not in (select parent from link join KeyRiskIndicator on child = {ID})"
+    ),
+    "SELECT [Risk].[Name] FROM [Business Entity] e JOIN [Process] ON ANCESTOR(e) JOIN [Risk] ON ANCESTOR([Process])"
+    " WHERE e.Name = 'Americas'": RISKS_OF_AMERICAS,
+    "SELECT [Risk].[Name] FROM [Process] LEFT JOIN [Business Entity] e ON CHILD([Process]) AND e.ID = 10008"
+    " JOIN [Risk] ON ANCESTOR(e) WHERE [Process].[ID] IN (10009, 0.5)": (
+        BELOW.format(10008) + f"select Name from SOXRisk where {ID} in below"
+    ),
+    "SELECT MIN(''), ROUND(AVG([Probability] / 100000) * 100000, 3) FROM [Risk]": (
+        'select null, round(avg("Site-Risk:Probability"), 3) from SOXRisk'
+    ),
 }
 
 ORDERED = {

@@ -6,6 +6,7 @@ from permitwork.sandbox.openpages import Fault
 from tests.systems.openpages.support import ask, cells, id_of, is_query, truth, writes
 
 FIRST = "SELECT [Name], [Priority] FROM [Issue] WHERE [Name] = 'ISS-0001'"
+RISK = "SELECT [Name] FROM [Risk] LIMIT 1"
 
 
 def issue(sandbox, name="ISS-0001"):
@@ -48,11 +49,33 @@ async def test_a_date_is_midnight_in_the_sites_zone(connect, openpages):
 
 async def test_an_amount_and_a_new_name_are_stored(connect, either_way):
     agent = await connect(OPENPAGES_CURRENCY="" if either_way.switches.currency_takes_number else "USD")
-    result = await committed(
-        agent, await staged(agent, {"Exposure": "1234.5", "Name": "Renamed"}, "SELECT [Name] FROM [Risk] LIMIT 1")
-    )
+    result = await committed(agent, await staged(agent, {"Exposure": "1234.5", "Name": "Renamed"}, RISK))
     assert result["state"] == "applied", result.text
     assert truth(either_way, 'select Name, "Site-Risk:Exposure" from SOXRisk limit 1') == [("Renamed", "1234.5")]
+
+
+async def test_an_amount_is_sent_in_the_currency_that_the_approver_read(agent, openpages):
+    preview = await staged(agent, {"Exposure": 5, "Site-Risk:Owner": "retail.head"}, RISK)
+    result = await committed(agent, preview)
+    plan = await agent.runtime.store.read(lambda tx: tx.plans.get(result["planId"]))
+    assert plan.review["titles"] == {
+        "SOXRisk": "Risk",
+        "Site-Risk:Exposure": "Exposure (USD)",
+        "Site-Risk:Owner": "Site-Risk:Owner",  # Another field is labelled Owner too.
+    }
+    amount = {"name": "Site-Risk:Exposure", "local_amount": 5, "local_currency": {"iso_code": "USD"}}
+    assert amount in writes(openpages)[0].json["fields"]
+
+
+async def test_overwriting_an_amount_entered_in_another_currency_cannot_be_undone(agent, openpages):
+    risk = id_of(openpages, "SOXRisk", "RSK-0001")
+    openpages.sql('update SOXRisk set "Site-Risk:Exposure" = 110')
+    in_euros = {"base_amount": 110, "base_currency": {"iso_code": "USD"}, "local_currency": {"iso_code": "EUR"}}
+    body = json.dumps({"rows": [{"fields": [{"value": str(risk)}, in_euros]}]}).encode()
+    asks_for_it = b"SELECT [Resource ID], [Site-Risk:Exposure] FROM"
+    openpages.inject(Fault("status", lambda request: asks_for_it in request.body, status=200, body=body))
+    (reason,) = (await staged(agent, {"Exposure": 5}, RISK))["cannot_undo"]
+    assert "Exposure was entered in EUR, and will be held in USD alone" in reason
 
 
 async def test_a_cleared_field_counts_only_if_it_is_seen_empty(agent, either_way):
@@ -111,7 +134,7 @@ async def test_nothing_is_written_without_a_person(connect, openpages):
 
 
 async def test_bad_names_and_values_are_caught_before_anyone_is_asked(agent, openpages):
-    ws_id = (await ask(agent, "SELECT [Name] FROM [Risk] LIMIT 1"))["wsId"]
+    ws_id = (await ask(agent, RISK))["wsId"]
     for fields, code in (
         ({"Owner": "x"}, "ambiguous_name"),
         ({"Status": "Done"}, "unknown_value"),
@@ -161,7 +184,7 @@ async def test_a_delete_shows_what_goes_with_it(agent, either_way):
     preview = await agent.call("ws_delete_record", wsId=(await ask(agent, FIRST))["wsId"], restId="#1")
     assert preview["cannot_undo"]
     assert (await committed(agent, preview))["state"] == "applied"
-    assert "SOXTask/ACT-0001" in agent.approver.questions[0]
+    assert "Action Item/ACT-0001" in agent.approver.questions[0]
     assert issue(either_way) is None
 
 

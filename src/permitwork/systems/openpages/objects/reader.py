@@ -95,6 +95,16 @@ class Reader:
             await self._add_parents(records)
         return records
 
+    async def cells(self, type_name: str, name: str, ids: Sequence[str]) -> dict[str, Json]:
+        """One field as OpenPages spells it, by the object's id."""
+        cells = {}
+        for start in range(0, len(ids), LONGEST_LIST):
+            listed = ", ".join(str(int(one)) for one in ids[start : start + LONGEST_LIST])
+            statement = f"SELECT [{ID}], [{name}] FROM [{type_name}] WHERE [{ID}] IN ({listed})"
+            rows, _ = await self._client.query(statement, 0, LONGEST_LIST, ignore_case=False)
+            cells |= {str(own_id["value"]): cell for own_id, cell in rows}
+        return cells
+
     async def _add_parents(self, records: list[Record]) -> None:
         contents = await asyncio.gather(*(self.content(record.ref) for record in records))
         parents = [str((content or {}).get("primary_parent_id") or "") for content in contents]

@@ -10,7 +10,7 @@ from permitwork.core.results import Result, Table, given, largest_that_fits
 from permitwork.core.working_sets.access import Opened
 from permitwork.systems.openpages.objects.reader import Found, Link
 from permitwork.systems.openpages.objects.workflows import label_of
-from permitwork.systems.openpages.query.presenting import open_working_set
+from permitwork.systems.openpages.query.presenting import currency_of, open_working_set
 from permitwork.systems.openpages.schema.fields import ID, NAME, SEPARATOR
 from permitwork.systems.openpages.tools.arguments import OneObject
 from permitwork.systems.openpages.tools.common import asking
@@ -45,13 +45,12 @@ async def view(call: Call, openpages: "OpenPages", args: OneObject) -> Result:
     asked = asking(f"SELECT * FROM [{kind.object}] WHERE [{ID}] = {record.ref}")
     answer = await openpages.answer(asked)
     ws_id, _ = await open_working_set(call, openpages, answer, asked)
-    values = [
-        (out.term.field, displayed(out.term.kind, out.term.of(row))) for row in answer.rows for out in answer.outputs
-    ]
+    values = [(output.field, answer.shown(output.term, row)) for row in answer.rows for output in answer.outputs]
     links, cut = await _links(openpages, record.ref)
     workflows, said = await _workflows(openpages, kind.object, record.ref)
     facts = {"wsId": ws_id, "restId": "#1", "type": kind.object, "label": kind.entry.label, "id": record.ref}
     facts["link"] = f"{openpages.site.base_url}/app/jspview/react/grc/task-view/{record.ref}"
+    facts |= given(currency=await currency_of(openpages.catalogue, answer))
 
     def build(text_limit: int) -> Result:
         filled = [(own, value) for own, value in values if own and value is not None and own.name != ID]

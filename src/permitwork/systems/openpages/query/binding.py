@@ -10,7 +10,7 @@ from typing import Any
 from lark import Token
 
 from permitwork.core.aggregates.request import Function
-from permitwork.core.errors import Failure, quoted
+from permitwork.core.errors import Failure, UnknownName, quoted
 from permitwork.core.filters.bind import bind
 from permitwork.core.filters.patterns import containing, matcher
 from permitwork.core.filters.tree import Condition, Op
@@ -19,13 +19,20 @@ from permitwork.systems.openpages.query import functions
 from permitwork.systems.openpages.query.functions import NUMBERS, TIMES
 from permitwork.systems.openpages.query.grammar import Node, name_of
 from permitwork.systems.openpages.query.scope import Scope, relation_in
-from permitwork.systems.openpages.query.terms import Row, Term, Test, computed, constant, key_for
+from permitwork.systems.openpages.query.terms import Row, Term, Test, computed, constant, key_for, rating_of
 from permitwork.systems.openpages.schema.fields import SEPARATOR, Choice, TypeField
 from permitwork.systems.openpages.schema.types import ambiguous
 
 _SIGNS = {"=": Op.IN, "==": Op.IN, "!=": Op.NOT_IN, "<>": Op.NOT_IN, "<": Op.LT, "<=": Op.LE, ">": Op.GT, ">=": Op.GE}
 _MIRRORED = {Op.LT: Op.GT, Op.GT: Op.LT, Op.LE: Op.GE, Op.GE: Op.LE}
-_RELATIONS = {Op.LT: operator.lt, Op.LE: operator.le, Op.GT: operator.gt, Op.GE: operator.ge}
+_RELATIONS: dict[Op, Callable[[Any, Any], Any]] = {
+    Op.IN: operator.eq,
+    Op.NOT_IN: operator.ne,
+    Op.LT: operator.lt,
+    Op.LE: operator.le,
+    Op.GT: operator.gt,
+    Op.GE: operator.ge,
+}
 _LARGEST_TERM = 1000
 _WHOLE_DAY = re.compile(r"\s*(\d{4}-?\d\d-?\d\d|today.*)\s*", re.I)
 
@@ -45,6 +52,7 @@ class Binder:
     scope: Scope
     parameters: Mapping[str, Any]
     now: datetime
+    logins: Mapping[str, str] = field(default_factory=dict)  # By user id.
     answers: dict[int, list[Value]] = field(default_factory=dict)  # Of subqueries, by the id of their node.
     correlated: dict[int, Term] = field(default_factory=dict)  # For an EXISTS, the id column that its answer is about.
     aliases: dict[str, Term] = field(default_factory=dict)
@@ -154,7 +162,8 @@ class Binder:
             case "like":
                 return self._like(self._subject(parts[0]), self._text(parts[2])).unless(parts[1])
             case "exists":
-                return Test.that(self.correlated[id(node)], Op.IN, *self.answers[id(node)])
+                outer = self.correlated[id(node)]  # Empty where an outer join found no partner.
+                return Test.all(Test.that(outer, Op.NOT_NULL), Test.that(outer, Op.IN, *self.answers[id(node)]))
             case "call" if parts[0].lower() == "contains":
                 if len(parts[2].children) != 2:
                     raise Failure(
@@ -212,6 +221,8 @@ class Binder:
             one, op, other = other, _MIRRORED.get(op, op), one
         if not other.is_constant:
             return _between_terms(one, op, other)
+        if other.of({}) is None and not {left.data, right.data} & {"nothing", "parameter"}:
+            return Test.unknown()  # Only a NULL that was given stands for IS NULL, and not a subquery that found none.
         if op is Op.NOT_IN:
             return self._with_values(one, Op.IN, [other.of({})]).unless(True)
         return self._with_values(one, op, [other.of({})])
@@ -222,18 +233,35 @@ class Binder:
             return Test.any(Test.that(term, Op.NULL), *([self._with_values(term, op, filled)] if filled else []))
         if not values:
             return Test.any()
+        if op is not Op.IN and term.holds_choices:
+            return self._rated(term, op, values[0])
         if term.field and term.field.is_enum:
-            if op is not Op.IN:
-                listed = ", ".join(quoted(choice.shown) for choice in term.field.choices[:40])
-                raise Failure(
-                    "bad_filter",
-                    f"{term.field.name} is a list, so {op} does not apply",
-                    f"use IN with some of {listed}",
-                )
             return _among(term, term.field, [choice for value in values for choice in self._choices(term.field, value)])
+        if term.field and term.field.is_user_id:
+            values = [self._user_id(term.field, value) for value in values]
         if term.kind is Kind.DATETIME and all(_WHOLE_DAY.fullmatch(str(value)) for value in values):
             term = functions.day_of(term)
         return self._typed(term, op, values)
+
+    def _rated(self, term: Term, op: Op, value: Value) -> Test:
+        place = rating_of(term)
+        assert term.field
+        (choice,) = self._choices(term.field, value)
+        if choice not in term.field.ratings:
+            listed = ", ".join(quoted(one.shown) for one in term.field.ratings)
+            raise Failure("bad_filter", f"{quoted(choice.shown)} is no rating", f"compare with one of {listed}")
+        return Test.that(place, op, term.field.ratings.index(choice))
+
+    def _user_id(self, own: TypeField, value: Value) -> Value:
+        if not isinstance(value, str):
+            return value
+        found = next((key for key, login in self.logins.items() if login.lower() == value.lower()), value)
+        if not found.isdecimal():
+            remedy = (
+                "give a login name or user id" if self.logins else "give a user id: OpenPages does not list its users"
+            )
+            raise UnknownName("unknown_value", f"{own.name} has no user", value, self.logins.values(), remedy)
+        return found
 
     def _typed(self, term: Term, op: Op, values: Sequence[Value]) -> Test:
         try:
@@ -249,11 +277,12 @@ class Binder:
         return choices
 
     def _like(self, term: Term, pattern: str) -> Test:
-        if term.field and term.field.is_enum:
-            fits: Callable[[str], bool] = matcher(pattern)
-            return _among(
-                term, term.field, [one for one in term.field.choices if any(map(fits, (one.name, *one.labels)))]
-            )
+        own, fits = term.field, matcher(pattern)
+        if own and own.is_enum:
+            return _among(term, own, [one for one in own.choices if any(map(fits, (one.name, *one.labels)))])
+        if own and own.is_user_id and self.logins:
+            ids = (int(key) for key, login in self.logins.items() if key.isdecimal() and fits(login))
+            return Test.that(term, Op.IN, *ids)
         return self._typed(term, Op.LIKE, [pattern])
 
 
@@ -272,15 +301,16 @@ def _between_terms(one: Term, op: Op, other: Term) -> Test:
     kinds = {
         Kind.DECIMAL if term.kind in NUMBERS else Kind.TEXT if term.kind.is_text else term.kind for term in (one, other)
     }
-    lists = [[choice.name for choice in term.field.choices] if term.field else [] for term in (one, other)]
-    is_ordered = op in _MIRRORED
-    if len(kinds) > 1 or (is_ordered and lists[0] != lists[1]):
+    is_rated = op in _MIRRORED and (one.holds_choices or other.holds_choices)
+    scales = [[choice.name for choice in term.field.ratings] if term.field else [] for term in (one, other)]
+    if len(kinds) > 1 or (is_rated and (scales[0] != scales[1] or one.holds_choices != other.holds_choices)):
         raise Failure("bad_filter", "two fields of different types are compared", "compare a field with a value")
+    if is_rated:
+        one, other = rating_of(one), rating_of(other)
 
-    def work(left: Value, right: Value) -> bool:
-        if is_ordered:
-            return bool(_RELATIONS[op](one.rank(left), other.rank(right)))
-        return (comparable(one.kind, left) == comparable(other.kind, right)) == (op is Op.IN)
+    def work(left: Value, right: Value) -> Value:
+        ranks = comparable(one.kind, left), comparable(other.kind, right)
+        return None if None in ranks else bool(_RELATIONS[op](*ranks))
 
     return Test.that(computed(op, Kind.BOOLEAN, work, one, other), Op.IN, True)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from permitwork.core.errors import Failure
-from permitwork.core.filters.tree import Condition, Op
+from permitwork.core.filters.tree import Condition, Filter, Op
 from permitwork.core.records.values import Kind
 from permitwork.store.rows import Json
 from permitwork.systems.openpages.api.client import BadReply, Client, unexpected
@@ -51,7 +51,9 @@ class Fetcher:
 
     async def window(self, reading: Reading, skip: int, count: int) -> list[Row]:
         """In the order of their ids."""
-        reading = await self._anchored(reading)
+        return await self._window(await self._anchored(reading), skip, count)
+
+    async def _window(self, reading: Reading, skip: int, count: int) -> list[Row]:
         if reading.join_tests:
             joined = _outer_joined([row async for page in self._pages(reading, 0, PAGE) for row in page], reading)
             return [row for row in joined if reading.test.holds(row)][skip : skip + count]
@@ -164,12 +166,9 @@ class Fetcher:
                 for part in reading.test.conjuncts
                 if {term.table for term in columns_in(part.terms.values())} == {anchor}
             ]
-            if any(
-                isinstance(part.tree, Condition) and (part.tree.name, part.tree.op) == (anchor.id.key, Op.IN)
-                for part in own
-            ):
+            if any(_lists_ids(part.tree, anchor) for part in own):
                 continue
-            rows = await self.window(Reading([anchor], [], Test.all(*own)), 0, LONGEST_LIST + 1)
+            rows = await self._window(Reading([anchor], [], Test.all(*own)), 0, LONGEST_LIST + 1)
             if len(rows) > LONGEST_LIST:
                 problem = f"ANCESTOR would start from more than {LONGEST_LIST} {anchor.type.object} objects"
                 raise Failure("too_many_rows", problem, "narrow them in WHERE, or join step by step with PARENT")
@@ -182,6 +181,12 @@ def _row(columns: Sequence[Term], cells: list[Json]) -> Row:
     if len(cells) != len(columns):
         raise unexpected(f"rows of {len(columns)} cells")
     return {term.key: term.field.read(cell) for term, cell in zip(columns, cells, strict=True) if term.field}
+
+
+def _lists_ids(tree: Filter, table: Table) -> bool:
+    if not isinstance(tree, Condition) or (tree.name, tree.op) != (table.id.key, Op.IN):
+        return False
+    return len(tree.values) <= LONGEST_LIST and all(isinstance(value, int) for value in tree.values)
 
 
 def _is_sortable(term: Term) -> bool:
@@ -203,4 +208,4 @@ def _outer_joined(rows: list[Row], reading: Reading) -> list[Row]:
         for row in rows:
             partners.setdefault(tuple(row[key] for key in others), []).append(row)
         rows = [row for own in partners.values() for row in list(filter(test.holds, own)) or [own[0] | empty]]
-    return [row for row in rows if all(table.is_outer or row[table.id.key] for table in reading.tables)]
+    return rows

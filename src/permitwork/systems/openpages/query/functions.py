@@ -12,7 +12,7 @@ from permitwork.core.errors import Failure, UnknownName
 from permitwork.core.filters.bind import bind
 from permitwork.core.filters.tree import Condition, Op, conditions
 from permitwork.core.records.values import Kind, Value, moment
-from permitwork.systems.openpages.query.terms import Term, computed, constant, key_for
+from permitwork.systems.openpages.query.terms import Term, computed, constant, key_for, rating_of
 
 NUMBERS = (Kind.INTEGER, Kind.DECIMAL)
 TIMES = (Kind.DATE, Kind.DATETIME)
@@ -64,14 +64,24 @@ def called(name: str, parts: list[Term]) -> Term:
 def aggregate(function: Function, parts: list[Term], *, is_distinct: bool) -> Term:
     part = parts[0] if parts else constant(1)
     is_sum = function in (Function.SUM, Function.AVG)
-    has_no_order = part.field is not None and part.field.is_enum
-    if function is not Function.COUNT and (not parts or has_no_order or (is_sum and part.kind not in NUMBERS)):
+    if function is not Function.COUNT and (not parts or (is_sum and part.kind not in NUMBERS)):
         raise _misused(function.upper(), parts)
     if len(parts) > 1 or any(inner.function for inner in part.walk()):
         raise _misused(function.upper(), parts)
+    if function is not Function.COUNT and part.holds_choices:
+        return _extreme_rating(function, part)
     kind = Kind.INTEGER if function is Function.COUNT else Kind.DECIMAL if is_sum else part.kind
     key = key_for(function, is_distinct, part.key)
     return Term(key, kind, parts=(part,), function=function, is_distinct=is_distinct)
+
+
+def _extreme_rating(function: Function, part: Term) -> Term:
+    place = aggregate(function, [rating_of(part)], is_distinct=False)
+    assert part.field
+    ratings = part.field.ratings
+    extreme = computed("rated", Kind.TEXT, lambda place: ratings[place].shown, place)
+    extreme.field = part.field
+    return extreme
 
 
 def arithmetic(left: Term, sign: str, right: Term) -> Term:

@@ -6,9 +6,11 @@ from permitwork.core.aggregates.folding import Running
 from permitwork.core.aggregates.request import Function, Measure
 from permitwork.core.errors import Failure
 from permitwork.core.records.shapes import Field
-from permitwork.core.records.values import Value
+from permitwork.core.records.values import Kind, Value
 from permitwork.systems.openpages.query.fetching import Fetcher, Reading
 from permitwork.systems.openpages.query.terms import Row, Term
+
+_FINE_PLACES = 10
 
 
 def aggregates_in(terms: Iterable[Term]) -> list[Term]:
@@ -30,7 +32,7 @@ async def grouped(fetcher: Fetcher, reading: Reading, groups: list[Term], used: 
         for term, running in zip(aggregates, totals[key], strict=True):
             value = 1 if counted is not None else term.parts[0].of(row)
             if not term.is_distinct or (key, term.key, value) not in seen:
-                running.add(value, count)
+                running.add(None if value == "" else value, count)
             if term.is_distinct:
                 seen.add((key, term.key, value))
     keys = [term.key for term in (*groups, *aggregates)]
@@ -38,12 +40,22 @@ async def grouped(fetcher: Fetcher, reading: Reading, groups: list[Term], used: 
 
 
 def _running(aggregates: Sequence[Term]) -> list[Running]:
-    return [Running(Measure("", term.function, "", Field("", term.kind))) for term in aggregates if term.function]
+    return [
+        Running(Measure("", term.function, "", Field("", term.kind, scale=_scale(term))))
+        for term in aggregates
+        if term.function
+    ]
+
+
+def _scale(aggregate: Term) -> int | None:
+    """A probability or a share can be too small for the places that suit money and counts."""
+    (part,) = aggregate.parts
+    return _FINE_PLACES if part.kind is Kind.DECIMAL and not (part.field and part.field.is_amount) else None
 
 
 def _counts_rows(aggregate: Term, reading: Reading) -> bool:
     (part,) = aggregate.parts
-    is_on_every_row = part.key == reading.ids[0].key or (part.is_constant and part.of({}) is not None)
+    is_on_every_row = part.key == reading.ids[0].key or (part.is_constant and part.of({}) not in (None, ""))
     return aggregate.function is Function.COUNT and is_on_every_row and not aggregate.is_distinct
 
 

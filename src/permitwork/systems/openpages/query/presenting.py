@@ -14,6 +14,7 @@ from permitwork.core.working_sets.access import new_working_set, numbered
 from permitwork.systems.openpages.query.grammar import parse_statement
 from permitwork.systems.openpages.query.running import Answer, Output, Run
 from permitwork.systems.openpages.query.terms import Row, Term
+from permitwork.systems.openpages.schema.catalogue import Catalogue
 from permitwork.systems.openpages.schema.fields import SEPARATOR
 from permitwork.systems.openpages.tools.arguments import Statement
 from permitwork.systems.openpages.tools.common import asking
@@ -37,6 +38,7 @@ async def execute(call: Call, openpages: "OpenPages", args: Statement) -> Result
         facts |= given(rows_are=len(answer.binder.scope.tables) > 1 and answer.subject.title)
     if args.language and (used := await run.catalogue.language_used()) != args.language:
         facts["language_used"] = used
+    facts |= given(currency=await currency_of(run.catalogue, answer))
     facts |= {} if answer.total is None else {"total": answer.total}
     limit = call.settings.max_result_chars
     texts = sum(output.term.kind.is_text for output in answer.outputs) or 1
@@ -72,9 +74,18 @@ async def open_working_set(
         tx.working_sets.add(working_set)
         tx.working_sets.save_rows(working_set.id, rows)
 
-    await call.store.note(save)
+    await call.note(save)
     numbers = {row.ref: row.number for row in rows}
     return working_set.id, [numbers.get(str(subject.id.of(row))) for row in answer.rows]
+
+
+async def currency_of(catalogue: Catalogue, answer: Answer) -> str | None:
+    """Of the amounts in an answer, if it has any."""
+    used = (inner.field for output in answer.outputs for inner in output.term.walk())
+    amounts = {own.name for own in used if own and own.is_amount}
+    types = (table.type for table in answer.binder.scope.tables if amounts & table.type.columns.keys())
+    kind = next(types, None)
+    return await catalogue.currency(kind) if kind and answer.rows else None
 
 
 def records_of(answer: Answer) -> list[Record]:
@@ -99,14 +110,14 @@ def _resolved(run: Run) -> dict[str, Any]:
 
 def labels_of(outputs: Sequence[Output]) -> list[str]:
     def label(output: Output) -> str:
-        return output.term.field.title if output.term.field and not output.has_alias else output.written
+        return output.field.title if output.field and not output.has_alias else output.written
 
     return _distinct_names(outputs, label, labelled=True)
 
 
 def headings_of(outputs: Sequence[Output]) -> list[str]:
     """The label, then the system name where that says more."""
-    names = [out.term.field.name if out.term.field and not out.has_alias else "" for out in outputs]
+    names = [out.field.name if out.field and not out.has_alias else "" for out in outputs]
     return [
         label if label.endswith(name) else f"{label} [{name}]"
         for label, name in zip(labels_of(outputs), names, strict=True)
@@ -131,6 +142,7 @@ def _distinct_names(outputs: Sequence[Output], name_of: Callable[[Output], str],
 
 class _Layout:
     def __init__(self, answer: Answer, args: Statement, text_limit: int) -> None:
+        self._answer = answer
         self._outputs = answer.outputs
         self._with_both = args.return_both_names
         self._text_limit = text_limit
@@ -138,7 +150,7 @@ class _Layout:
         self._rows = [[self._cell(output.term, row) for output in answer.outputs] for row in answer.rows]
 
     def _cell(self, term: Term, row: Row) -> Value:
-        value = displayed(term.kind, term.of(row))
+        value = self._answer.shown(term, row)
         if not isinstance(value, str) or (term.field and term.field.is_enum):
             return value
         short = shortened(value, self._text_limit)
@@ -156,21 +168,23 @@ class _Layout:
     def objects(self, count: int) -> list[dict[str, Any]]:
         outputs = self._outputs
         localized = _distinct_names(outputs, lambda out: out.written, labelled=True)
-        technical = _distinct_names(
-            outputs, lambda out: out.term.field.name if out.term.field else out.written, labelled=False
-        )
+        technical = _distinct_names(outputs, lambda out: out.field.name if out.field else out.written, labelled=False)
         objects = []
-        for row in self._rows[:count]:
-            shown = [_as_json(output.term, value, by_name=False) for output, value in zip(outputs, row, strict=True)]
-            named = [_as_json(output.term, value, by_name=True) for output, value in zip(outputs, row, strict=True)]
+        for cells, row in zip(self._rows[:count], self._answer.rows, strict=False):
+            shown = [_as_json(output.term, cell) for output, cell in zip(outputs, cells, strict=True)]
+            named = [_technical(output.term, cell, row) for output, cell in zip(outputs, shown, strict=True)]
             both = {"technical": dict(zip(technical, named, strict=True))} if self._with_both else {}
             objects.append({"localized": dict(zip(localized, shown, strict=True))} | both)
         return objects
 
 
-def _as_json(term: Term, value: Value, *, by_name: bool) -> Value:
-    if term.field is None or value is None:
-        return value
-    if term.field.is_enum and by_name:
-        return SEPARATOR.join(term.field.names_in(value))
-    return str(value) if term.field.data_type == "id" else value
+def _as_json(term: Term, cell: Value) -> Value:
+    return str(cell) if cell is not None and term.field and term.field.data_type == "id" else cell
+
+
+def _technical(term: Term, shown: Value, row: Row) -> Value:
+    if term.field is None or shown is None:
+        return shown
+    if term.field.is_enum:
+        return SEPARATOR.join(term.field.names_in(shown))
+    return term.of(row) if term.field.is_user_id else shown

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from lark import Token
 
 from permitwork.core.errors import Failure, quoted
+from permitwork.core.records.text import displayed
 from permitwork.core.records.values import Value
 from permitwork.systems.openpages.query.binding import Binder, parameter_values
 from permitwork.systems.openpages.query.fetching import Fetcher, Reading, Sort
@@ -23,9 +24,10 @@ from permitwork.systems.openpages.query.grammar import (
     query_of,
 )
 from permitwork.systems.openpages.query.grouping import aggregates_in, grouped
-from permitwork.systems.openpages.query.scope import Mappings, relation_in, scope_of
+from permitwork.systems.openpages.query.scope import Mappings, Scope, relation_in, scope_of
 from permitwork.systems.openpages.query.terms import Row, Table, Term, columns_in
 from permitwork.systems.openpages.schema.catalogue import Catalogue
+from permitwork.systems.openpages.schema.fields import TypeField
 
 _MOST_COLUMNS = 1000
 
@@ -34,6 +36,11 @@ class Output(NamedTuple):
     term: Term
     written: str  # As the statement calls it.
     has_alias: bool = False
+
+    @property
+    def field(self) -> TypeField | None:
+        """The one that it shows as it is."""
+        return None if self.term.parts else self.term.field
 
 
 @dataclass
@@ -44,6 +51,11 @@ class Answer:
     subject: Table | None = None  # Whose objects the rows stand for, unless they are totals or the like.
     total: int | None = None
     has_more: bool = False
+
+    def shown(self, term: Term, row: Row) -> Value:
+        """As a person reads it."""
+        value = displayed(term.kind, term.of(row))
+        return self.binder.logins.get(str(value), value) if term.field and term.field.is_user_id else value
 
 
 @dataclass
@@ -84,11 +96,11 @@ class Run:
         self, select: Select, sorts: list[Node], skip: int, count: int, also: Node | None = None
     ) -> Answer:
         scope = await scope_of(select, self.catalogue, self.mappings)
-        binder = Binder(scope, self.parameters, self.now)
         joins = [part for table in scope.tables for part in table.conditions]
-        await self._answer_subqueries(
-            binder, [*select.items, *joins, select.where, *select.groups, select.having, *sorts, also]
-        )
+        nodes = [*select.items, *joins, select.where, *select.groups, select.having, *sorts, also]
+        logins = await self.catalogue.logins() if _names_users(nodes, scope) else {}
+        binder = Binder(scope, self.parameters, self.now, logins)
+        await self._answer_subqueries(binder, nodes)
         outputs = self._outputs(select, binder)
         inner = [part for table in scope.tables if not table.is_outer for part in table.conditions]
         test = binder.test(joined_by_and([*conjuncts(select.where), *inner]))
@@ -152,7 +164,7 @@ class Run:
         return " ".join(self.text[node.meta.start_pos : node.meta.end_pos].split())[:80]
 
     async def _answer_subqueries(self, binder: Binder, nodes: Sequence[Node | None]) -> None:
-        for node in _subqueries(nodes):
+        for node in _found(nodes, "subquery", "exists"):
             query = query_of(node.children[0])
             if node.data == "exists":
                 outer, query = _correlated(query, binder)
@@ -165,13 +177,13 @@ class Run:
 
     async def _union(self, query: Query, skip: int, count: int) -> Answer:
         first, *others = [await self.answer(Query([select])) for select in query.selects]
-        terms = [Term(str(place), one.term.kind, field=one.term.field) for place, one in enumerate(first.outputs)]
+        terms = [Term(str(place), one.term.kind, field=one.field) for place, one in enumerate(first.outputs)]
         rows = _by_place(first)
         for other, keeps_repeats in zip(others, query.keeps_repeats, strict=True):
             if _families(other) != _families(first):
                 raise Failure("bad_query", "the sides of a UNION differ", "select the same number and types of columns")
             for term, output in zip(terms, other.outputs, strict=True):
-                term.field = term.field if term.field is output.term.field else None
+                term.field = term.field if term.field is output.field else None
             rows = [*rows, *_by_place(other)] if keeps_repeats else _distinct([*rows, *_by_place(other)], terms)
         places = {output.term.key: term for output, term in zip(first.outputs, terms, strict=True)}
         order = [_sort(node, first.outputs, first.binder) for node in query.order]
@@ -191,10 +203,21 @@ def _families(answer: Answer) -> list[str]:
     return ["number" if kind in NUMBERS else "text" if kind.is_text else kind for kind in kinds]
 
 
-def _subqueries(nodes: Sequence[object]) -> Iterator[Node]:
-    for node in nodes:
-        if isinstance(node, Node):
-            yield from [node] if node.data in ("subquery", "exists") else _subqueries(node.children)
+def _found(nodes: Sequence[object], *forms: str) -> Iterator[Node]:
+    """What lies within a subquery is left to it."""
+    for node in (node for node in nodes if isinstance(node, Node)):
+        if node.data in forms:
+            yield node
+        elif node.data not in ("subquery", "exists"):
+            yield from _found(node.children, *forms)
+
+
+def _names_users(nodes: Sequence[object], scope: Scope) -> bool:
+    names = {"*" if node.data == "star" else name_of(node.children[-1]) for node in _found(nodes, "star", "column")}
+    fields = (
+        one for name in names for table in scope.tables for one in table.type.fields_like(name.rpartition(".")[2])
+    )
+    return "*" in names or any(one.is_user_id for one in fields)
 
 
 def _correlated(query: Query, binder: Binder) -> tuple[Table, Query]:

@@ -71,6 +71,8 @@ async def scope_of(select: Select, catalogue: Catalogue, mappings: Mappings) -> 
         table = Table(number, kind, source.alias)
         if number:
             await _join(table, source, scope, catalogue)
+        for needed in (other for other in scope.tables if table.hangs_on(other) and not table.is_outer):
+            needed.is_outer = False  # This join would drop the rows that lack it.
         for twin in (other for other in scope.tables if other.type.object == kind.object):
             twin.is_repeated = table.is_repeated = True
         scope.tables.append(table)

@@ -74,13 +74,18 @@ class Writer:
         return Where(clauses, is_exact)
 
     def _condition(self, condition: Condition, term: Term) -> Where:
-        column = term.parts[0] if term.is_day or term.members else term
+        column = term.parts[0] if term.is_day or term.is_rating or term.members else term
         own, op, values = column.field, condition.op, condition.values
         if column.table is None or own is None or own.computed or column.table in self.withheld:
             return _ANYTHING
         name = self.name(column)
         if term.members:
             return _listed(name, _choices(own, term.members), always_in=True) if op is Op.IN else _ANYTHING
+        if term.is_rating:
+            test = Test(condition, {term.key: term})
+            return _listed(
+                name, _choices(own, [one.name for one in own.ratings if test.holds({column.key: one.shown})])
+            )
         if op in (Op.NULL, Op.NOT_NULL):
             return _ANYTHING if own.is_multi or own.kind is Kind.RICH_TEXT else Where([[f"{name} {op.upper()}"]])
         if own.is_enum:

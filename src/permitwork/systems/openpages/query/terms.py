@@ -7,6 +7,7 @@ from hashlib import blake2b
 from typing import Any
 
 from permitwork.core.aggregates.request import Function
+from permitwork.core.errors import Failure, quoted
 from permitwork.core.filters.evaluate import predicate
 from permitwork.core.filters.tree import And, Condition, Filter, Op, all_of, any_of, conditions, negated
 from permitwork.core.records.record import Record
@@ -60,6 +61,7 @@ class Term:
     function: Function | None = None  # For an aggregate, of its one part.
     is_distinct: bool = False
     is_day: bool = False  # The day of its one part, which is a time.
+    is_rating: bool = False  # The place of its one part on that part's scale.
     members: tuple[str, ...] = ()  # Whether its one part, a multi-choice field, holds any of these.
 
     def of(self, row: Row) -> Value:
@@ -74,15 +76,21 @@ class Term:
     def size(self) -> int:
         return 1 + sum(part.size for part in self.parts)
 
+    @property
+    def holds_choices(self) -> bool:
+        """Even by way of COALESCE or the like. The alphabet says nothing of their order."""
+        return self.kind.is_text and any(inner.field and inner.field.is_enum for inner in self.walk())
+
     def rank(self, value: Value) -> Any:
-        """Choices sort in the order of their list."""
+        """Ratings go from low to high, with the unrated as empty. Other choices go in the order of their list."""
         if value is not None and self.field and self.field.data_type == "enum":
-            return self._places.get(value, len(self._places))
+            return self._places.get(value, None if self.field.ratings else len(self._places))
         return comparable(self.kind, value)
 
     @cached_property
     def _places(self) -> dict[Value, int]:
-        return {choice.shown: place for place, choice in enumerate(self.field.choices if self.field else ())}
+        assert self.field
+        return {choice.shown: place for place, choice in enumerate(self.field.ratings or self.field.choices)}
 
 
 def key_for(*structure: object) -> str:
@@ -107,6 +115,18 @@ def computed(name: str, kind: Kind, work: Callable[..., Value], *parts: Term, ta
     return Term(key, kind, compute, parts, is_constant=all(part.is_constant for part in parts))
 
 
+def rating_of(term: Term) -> Term:
+    """Its place on its scale, as a number."""
+    if not (term.field and term.field.ratings):
+        own = next(inner.field for inner in term.walk() if inner.field and inner.field.is_enum)
+        listed = ", ".join(quoted(choice.shown) for choice in own.choices[:40])
+        subject = own.name if term.field else f"what is worked out from {own.name}"
+        raise Failure("bad_filter", f"{subject} has no known order from low to high", f"use IN with some of {listed}")
+    place = computed("rating", Kind.INTEGER, term.rank, term)
+    place.is_rating = True
+    return place
+
+
 def columns_in(terms: Iterable[Term]) -> list[Term]:
     return list({inner.key: inner for term in terms for inner in term.walk() if inner.table}.values())
 
@@ -121,6 +141,11 @@ class Test:
     @classmethod
     def that(cls, term: Term, op: Op, *values: Value) -> "Test":
         return cls(Condition(term.key, op, values), {term.key: term})
+
+    @classmethod
+    def unknown(cls) -> "Test":
+        """Neither it nor its opposite holds."""
+        return cls.that(constant(None), Op.NOT_IN)
 
     @classmethod
     def all(cls, *tests: "Test") -> "Test":

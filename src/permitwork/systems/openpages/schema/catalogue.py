@@ -1,13 +1,14 @@
 """The types that one account can see, in one language. Each part is fetched on first use and cached."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple, TypeVar
 
-from permitwork.core.errors import UnknownName, printable
+from permitwork.core.errors import Failure, UnknownName, printable
 from permitwork.core.policy import forbidden
 from permitwork.core.system import Services
 from permitwork.store.rows import Json
-from permitwork.systems.openpages.api.client import Client, path_of
+from permitwork.systems.openpages.api.client import BadReply, Client, path_of
+from permitwork.systems.openpages.schema.fields import currency_in
 from permitwork.systems.openpages.schema.types import (
     LOOK_IT_UP,
     ObjectType,
@@ -16,6 +17,7 @@ from permitwork.systems.openpages.schema.types import (
     best_matches,
     type_from,
 )
+from permitwork.systems.openpages.schema.users import read_logins
 from permitwork.systems.openpages.settings import OpenPagesSettings
 
 T = TypeVar("T")
@@ -103,6 +105,31 @@ class Catalogue:
         params = {"object_type": name, "include_activities": "true"}
         return await self._cached("workflows/definitions", "definitions", build, params)
 
+    async def logins(self) -> dict[str, str]:
+        """By user id. An answer can do without them."""
+        try:
+            return await self._remembered("logins", lambda: read_logins(self._client), dict)
+        except Failure:
+            return {}
+
+    async def currency(self, kind: ObjectType) -> str | None:
+        """The base currency. No part of the schema names it, but a stored amount may."""
+
+        async def fetch() -> list[str | None]:
+            for name in (one.name for one in kind.columns.values() if one.is_amount and not one.computed):
+                statement = f"SELECT [{name}] FROM [{kind.object}] WHERE [{name}] IS NOT NULL"
+                try:
+                    rows, _ = await self._client.query(statement, 0, 1, ignore_case=False)
+                except BadReply as refusal:
+                    if refusal.status != 400:
+                        raise
+                    break
+                if rows:
+                    return [currency_in(rows[0][0], "base")]
+            return [None]
+
+        return await self._remembered(f"currency {kind.object}", fetch, lambda found: found[0]) or self._site.currency
+
     async def _all(self) -> list[TypeEntry]:
         def build(asked: Json, default: Json) -> list[TypeEntry]:
             others = {one["name"]: one for one in default["types"]}
@@ -112,11 +139,15 @@ class Catalogue:
         return await self._cached("types", "types", build)
 
     async def _cached(self, path: str, key: str, build: Callable[[Json, Json], T], params: Json | None = None) -> T:
-        """`build` takes the reply in our language and in the default one. Labels and rights depend on the account."""
+        """`build` takes the reply in our language and in the default one."""
         languages = list(dict.fromkeys((self._language, self._site.language)))
 
         async def fetch() -> list[Any]:
             return [await self._client.get(path, key, params, language) for language in languages]
 
-        name = " ".join([self._services.connection.fingerprint, *languages, path, *(params or {}).values()])
-        return await self._services.cache.get(name, fetch, lambda replies: build(replies[0], replies[-1]))
+        name = " ".join([*languages, path, *(params or {}).values()])
+        return await self._remembered(name, fetch, lambda replies: build(replies[0], replies[-1]))
+
+    async def _remembered(self, name: str, fetch: Callable[[], Awaitable[Any]], build: Callable[[Any], T]) -> T:
+        """For each account apart, since labels and rights depend on it."""
+        return await self._services.cache.get(f"{self._services.connection.fingerprint} {name}", fetch, build)

@@ -6,17 +6,19 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, tzinfo
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from permitwork.core.errors import Failure, UnknownName, printable, quoted
 from permitwork.core.records.shapes import Field
 from permitwork.core.records.values import Kind, Value, moment, parse
 from permitwork.store.rows import Json
+from permitwork.systems.openpages.schema.ratings import rising_order
 
 ID, NAME, MODIFIED = "Resource ID", "Name", "Last Modification Date"
 SEPARATOR = "; "  # Between the choices of a multi-choice field.
 
 _TIMES = ("Creation Date", MODIFIED)
+_USER_IDS = ("Created By", "Last Modified By")
 _MOST_PIECES = 200
 _KINDS = {
     "id": Kind.INTEGER,
@@ -46,6 +48,7 @@ class TypeField(Field):
     data_type: str = "string"
     labels: tuple[str, ...] = ()
     choices: tuple[Choice, ...] = ()  # In the order of their list.
+    ratings: tuple[Choice, ...] = ()  # From the lowest up, if the list is a rating.
     computed: bool = False
     bounds: tuple[float, float] = (-math.inf, math.inf)
     zone: tzinfo | None = None  # Without one, a time stays in the zone that OpenPages gave it in.
@@ -65,6 +68,14 @@ class TypeField(Field):
     @property
     def is_multi(self) -> bool:
         return self.data_type == "multi_value_enum"
+
+    @property
+    def is_amount(self) -> bool:
+        return self.data_type == "currency"
+
+    @property
+    def is_user_id(self) -> bool:
+        return self.name in _USER_IDS and self.kind is Kind.INTEGER
 
     def choice(self, given: object) -> Choice:
         """By name or label. A bare number is first taken for an id, as OpenPages does."""
@@ -133,7 +144,7 @@ class TypeField(Field):
     def read(self, cell: Json) -> Value:
         """From a cell of a query's row. An empty one may have no value at all."""
         value: Any = cell.get("value", cell.get("values"))
-        if self.data_type == "currency" and not isinstance(value, int | float | str):
+        if self.is_amount and not isinstance(value, int | float | str):
             value = (value or cell).get("base_amount")
         if value is None or value == "":
             return None
@@ -159,12 +170,20 @@ class TypeField(Field):
         return value
 
 
+def currency_in(cell: Json, which: Literal["base", "local"]) -> str | None:
+    """An amount is entered in a local currency, and also held in the site's base one."""
+    amount = cell["value"] if isinstance(cell.get("value"), dict) else cell
+    return (amount.get(f"{which}_currency") or {}).get("iso_code")
+
+
 def field_from(definition: Json, default_language: Json, zone: tzinfo | None) -> TypeField:
     name = definition["name"]
     data_type = definition["data_type"].lower().removesuffix("_type")
     kind = Kind.DATETIME if name in _TIMES else _KINDS.get(data_type, Kind.TEXT)
     limits = definition if kind in (Kind.INTEGER, Kind.DECIMAL) else {}
     labels = labels_of(definition, default_language)
+    choices = _choices(definition.get("enum_values") or [], default_language.get("enum_values") or [])
+    rising = rising_order([(*one.labels, one.name) for one in choices]) if data_type == "enum" else []
     return TypeField(
         name,
         kind,
@@ -176,7 +195,8 @@ def field_from(definition: Json, default_language: Json, zone: tzinfo | None) ->
         id=definition["id"],
         data_type=data_type,
         labels=labels,
-        choices=_choices(definition.get("enum_values") or [], default_language.get("enum_values") or []),
+        choices=choices,
+        ratings=tuple(choices[place] for place in rising),
         computed=bool(definition.get("computed")),
         bounds=(float(limits.get("minimum") or -math.inf), float(limits.get("maximum") or math.inf)),
         zone=zone,

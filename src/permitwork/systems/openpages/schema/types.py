@@ -79,6 +79,10 @@ class ObjectType(Shape):
         spellings = (lambda one: one.labels, _bare_name)
         return best_matches(rest, own, *spellings) or best_matches(rest, akin, *spellings)
 
+    def title_of(self, own: TypeField) -> str:
+        """Its label, with as much more as it takes to mean no other field."""
+        return next((text for text in (own.title, own.full_label) if self.fields_like(text) == [own]), own.name)
+
     def field_named(self, name: str) -> TypeField:
         if name == PRIMARY_PARENT:
             return _PARENT_FIELD

@@ -10,7 +10,7 @@ from permitwork.core.plans.steps import FieldChange, Step
 from permitwork.core.plans.wording import counted
 from permitwork.core.records.values import EXPECTED, Kind, parse
 from permitwork.store.rows import Json
-from permitwork.systems.openpages.schema.fields import NAME
+from permitwork.systems.openpages.schema.fields import NAME, currency_in
 from permitwork.systems.openpages.schema.types import PRIMARY_PARENT, ObjectType, listed_by
 from permitwork.systems.openpages.writes.actions import check_parent
 
@@ -19,6 +19,17 @@ if TYPE_CHECKING:
 
 _MOST_DESCENDANTS = 100
 _ALSO_DELETES = "objects below it"
+
+
+async def titles(openpages: "OpenPages", review: Review) -> None:
+    """The approver reads the labels that are on OpenPages' screens, and the currency of each amount."""
+    for subject in review.findings.subjects:
+        kind = await openpages.catalogue.type(subject)
+        review.findings.titles[subject] = kind.entry.label
+        changed = {name for step in review.steps if step.subject == subject for name in step.fields}
+        for own in (own for name, own in kind.columns.items() if name in changed):
+            unit = f" ({await openpages.catalogue.currency(kind) or 'base currency'})" if own.is_amount else ""
+            review.findings.titles[own.name] = kind.title_of(own) + unit
 
 
 async def field_rules(openpages: "OpenPages", review: Review) -> None:
@@ -42,30 +53,49 @@ def _warnings(kind: ObjectType, step: Step) -> Iterator[str]:
     for name, own in kind.columns.items():
         value = step.fields[name].after if name in step.fields else None
         if step.op == "create" and own.required and not own.read_only and value is None:
-            yield f"{name} is required" + (", unless this type names its objects itself" if name == NAME else "")
+            yield f"{kind.title_of(own)} is required" + (
+                ", unless this type names its objects itself" if name == NAME else ""
+            )
         if any(choice.hidden and choice.name in own.names_in(value) for choice in own.choices):
-            yield f"{name} is set to a value that OpenPages no longer offers"
+            yield f"{kind.title_of(own)} is set to a value that OpenPages no longer offers"
         low, high = own.bounds
         if isinstance(value, int | float) and not low <= value <= high:
-            yield f"{name} is outside its range"
+            yield f"{kind.title_of(own)} is outside its range"
     if step.op == "create" and PRIMARY_PARENT not in step.fields:
         yield "it has no parent, so it will be an orphan"
 
 
+async def foreign_amounts(openpages: "OpenPages", review: Review) -> None:
+    """Amounts are shown and written in the base currency, whichever they were entered in."""
+    overwriting: dict[tuple[str, str], dict[str, Step]] = {}
+    for step in (step for step in review.steps if step.op == "update"):
+        columns = (await openpages.catalogue.type(step.subject)).columns
+        for name, change in step.fields.items():
+            if name in columns and columns[name].is_amount and change.before is not None:
+                overwriting.setdefault((step.subject, name), {})[step.ref] = step
+    for (subject, name), steps in overwriting.items():
+        kind = await openpages.catalogue.type(subject)
+        title = kind.title_of(kind.columns[name])
+        for ref, cell in (await openpages.reader.cells(subject, name, list(steps))).items():
+            local, base = currency_in(cell, "local"), currency_in(cell, "base")
+            if local and base and local != base:
+                steps[ref].irreversible = f"{title} was entered in {local}, and will be held in {base} alone"
+
+
 async def primary_parents(openpages: "OpenPages", review: Review) -> None:
     """The approver reads the parent's name, and OpenPages gets its id, so the two must agree."""
-    titles: dict[tuple[str, str], str] = {}
+    found: dict[tuple[str, str], str] = {}
     for step in (step for step in review.steps if PRIMARY_PARENT in step.fields):
         change = step.fields[PRIMARY_PARENT]
         if step.op == "update":
             review.block("OpenPages ignores a new primary parent: link the new parent, then unlink the old one", step)
         elif step.op == "create":
             key = step.subject, str(change.after)
-            if key not in titles:
+            if key not in found:
                 parent = await openpages.reader.find(key[1])
                 await check_parent(openpages, step.subject, parent)
-                titles[key] = parent.title
-            change.after = titles[key]
+                found[key] = parent.title
+            change.after = found[key]
 
 
 async def linked_parents(openpages: "OpenPages", review: Review) -> None:
@@ -91,8 +121,8 @@ async def descendants(openpages: "OpenPages", review: Review) -> None:
         elif None in entries or any(names & (rule.structures or set()) for rule in policy.second_person):
             review.block("policy guards objects below it that would be deleted too: delete or move those first", step)
         elif lost:
-            titles = [await _title(openpages, one) for one in lost]
-            step.fields[_ALSO_DELETES] = FieldChange(kind=Kind.TEXT, before=", ".join(sorted(titles)), readable=False)
+            listed = sorted([await _title(openpages, one) for one in lost])
+            step.fields[_ALSO_DELETES] = FieldChange(kind=Kind.TEXT, before=", ".join(listed), readable=False)
             step.needs_person = True
             review.warn(f"this also deletes {counted(len(lost), 'object')} below it", step)
         lost_in_all += len(lost)
@@ -104,7 +134,7 @@ async def descendants(openpages: "OpenPages", review: Review) -> None:
 
 async def _title(openpages: "OpenPages", content: Json) -> str:
     kind = await openpages.catalogue.type_with_id(content["type_definition_id"])
-    return f"{kind.object}/{content['name'] if NAME in kind.columns else ''} ({content['id']})"
+    return f"{kind.entry.label}/{content['name'] if NAME in kind.columns else ''} ({content['id']})"
 
 
 async def _below(openpages: "OpenPages", object_id: str) -> list[Json] | None:
@@ -124,4 +154,4 @@ async def _below(openpages: "OpenPages", object_id: str) -> list[Json] | None:
     return lost
 
 
-GUARDS = (field_rules, primary_parents, linked_parents, descendants)
+GUARDS = (titles, field_rules, foreign_amounts, primary_parents, linked_parents, descendants)

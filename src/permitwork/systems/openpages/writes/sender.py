@@ -26,6 +26,8 @@ async def send(openpages: "OpenPages", dispatch: Dispatch) -> Reply:
     step, client = dispatch.step, openpages.client
     try:
         kind = await openpages.catalogue.type(step.subject)
+        has_amount = any(own.is_amount for name, own in kind.columns.items() if name in step.fields)
+        currency = await openpages.catalogue.currency(kind) if has_amount else None
         if step.op in ("update", "delete") and await _has_changed(openpages, dispatch, kind):
             return Reply(verdict=Verdict.CONFLICT, message="someone saved it after the stale check")
     except Failure as failure:
@@ -34,9 +36,9 @@ async def send(openpages: "OpenPages", dispatch: Dispatch) -> Reply:
         if step.op == "action":
             document = await openpages.action_for(step).send(step)
         elif step.op == "create":
-            document = await client.write("POST", "contents", _body(step, kind, openpages.site.currency))
+            document = await client.write("POST", "contents", _body(step, kind, currency))
         else:
-            body = _body(step, kind, openpages.site.currency) if step.op == "update" else None
+            body = _body(step, kind, currency) if step.op == "update" else None
             document = await client.write(
                 "PUT" if body else "DELETE", path_of("contents", step.ref), body, is_paid=True
             )
@@ -76,8 +78,8 @@ def _body(step: Step, kind: ObjectType, currency: str | None) -> Json:
             body["primary_parent_id"] = id_in(str(change.after))
         elif name in _BESIDE_THE_FIELDS and change.after is not None:
             body[_BESIDE_THE_FIELDS[name]] = change.after
-        elif currency and kind.columns[name].data_type == "currency" and change.after is not None:
-            # IBM's own client has sent an amount both this way and as a bare number.
+        elif currency and kind.columns[name].is_amount and change.after is not None:
+            # A bare number might be taken to be in the currency that the object has now.
             body["fields"].append(
                 {"name": name, "local_amount": change.after, "local_currency": {"iso_code": currency}}
             )
