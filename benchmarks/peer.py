@@ -1,7 +1,6 @@
-"""Runs each job on Permitwork and on maximo-enterprise-mcp, side by side against one sandbox."""
+"""Runs each job on Permitwork and on maximo-enterprise-mcp against one sandbox, and writes docs/performance.md."""
 
 import asyncio
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -10,20 +9,33 @@ from pathlib import Path
 import click
 import httpx2
 
+from benchmarks.chart import Ratio, bar_chart
+from benchmarks.footprint import command_ratios, footprints, read_one
 from benchmarks.jobs import EIGHT_FIELDS, JOBS, our_list
-from benchmarks.measuring import Cost, child_megabytes, session, table, tokens
+from benchmarks.measuring import Cost, session, table, tokens
+from benchmarks.publishing import DOCS, publish
 from permitwork.sandbox.maximo import MaximoSandbox
 
 PEER = "maximo-enterprise-mcp"
 PEER_VERSION = "1.1.0"
 OURS = [sys.executable, "-m", "permitwork"]
 BARE = [sys.executable, str(Path(__file__).with_name("bare_server.py"))]
+_FOOTPRINT = (  # For each member of a Footprint: its title, its form, and our target as a ratio to the peer.
+    ("Tools", "{:.0f}", None),
+    ("Tool listing", "{:,.0f} tokens", None),
+    ("Start to tool list", "{:.2f} s", 0.6),
+    ("Memory when idle", "{:.0f} MB", 0.85),
+    ("Memory after 55 reads", "{:.0f} MB", None),
+    ("One-record read", "{:.1f} ms", None),
+    ("Overhead of that read", "{:.1f} ms", 0.7),
+)
 
 
 class Bench:
     def __init__(self, maximo, folder, rounds):
         self.maximo, self.folder, self.rounds = maximo, folder, rounds
         self.peer_command = [folder / "peer" / "bin" / PEER]
+        self.ratios = []
 
     def install_peer(self):
         """In an environment of its own, since it adds top-level modules named `core` and `tools`."""
@@ -63,7 +75,7 @@ class Bench:
         costs = []
         for _ in range(self.rounds):
             async with start() as server:
-                await _read_one(server, "1003")
+                await read_one(server, "1003")
                 try:
                     costs.append(await self.cost(server, route))
                 except (AssertionError, KeyError, TypeError):
@@ -85,31 +97,28 @@ class Bench:
             peer = job.peer and await self.median_cost(self.peer, job, job.peer)
             ratios = ["", ""]
             if peer and not peer.is_wrong:
-                ratios = [f"{ours.tokens / peer.tokens:.2f}", f"{ours.seconds / peer.seconds:.2f}"]
+                measured = [
+                    Ratio(f"{job.title}: tokens", ours.tokens / peer.tokens, 0.5),
+                    Ratio("time", ours.seconds / peer.seconds),
+                ]
+                self.ratios += measured
+                ratios = [f"{ratio.value:.2f}" for ratio in measured]
             yield [job.title, _cell(ours), _cell(peer) if peer else "no such tool", *ratios]
 
-    async def server_rows(self):
-        """With no latency. The servers take turns, so that a busy moment of the machine falls on all alike."""
+    async def server_table(self):
         servers = {"Permitwork": self.ours, PEER: self.peer, "Bare MCP SDK": lambda: session(BARE, {}, self.folder)}
-        runs = {name: [] for name in servers}
         self.maximo.latency_ms = 0
-        for _ in range(max(self.rounds, 5)):
-            for name, start in servers.items():
-                async with start() as server:
-                    await asyncio.sleep(2)
-                    idle = child_megabytes()
-                    runs[name].append((server, idle, statistics.median(await _single_reads(server))))
-        for name, measured in runs.items():
-            sessions, memory, calls = zip(*measured, strict=True)
-            start = statistics.median(one.start_seconds for one in sessions)
-            listing = len(sessions[0].tools), f"{sessions[0].listing_tokens:,}"
-            yield [
-                name,
-                *listing,
-                f"{start:.2f} s",
-                f"{statistics.median(memory):.0f} MB",
-                f"{statistics.median(calls) * 1000:.1f} ms",
-            ]
+        measured = await footprints(servers, self.maximo, 2 * self.rounds + 1)
+        rows = []
+        for (title, form, target), *values in zip(_FOOTPRINT, *measured.values(), strict=True):
+            self.ratios.append(ratio := Ratio(title, values[0] / values[1], target))
+            rows.append([title, *map(form.format, values), f"{ratio.value:.2f}"])
+        return table(["", *servers, "Ratio"], rows)
+
+    def command_table(self):
+        ratios, sdk = command_ratios(self.our_settings() | {"HOME": str(self.folder)}, self.folder, 2 * self.rounds + 1)
+        headings = ["Importing the SDK", *(f"`{command}`" for command in ratios)]
+        return table(headings, [[f"1 ({sdk:.2f} s)", *(f"{ratio:.2f}" for ratio in ratios.values())]])
 
     async def cold_facts(self):
         async with self.ours("empty") as server:
@@ -127,31 +136,10 @@ class Bench:
             f"The list is {1 - listing.tokens / raw:.0%} under Maximo's raw reply of {raw:,} tokens."
         )
 
-    async def report(self):
+    async def sections(self):
         headings = ["Job", "Permitwork", PEER, "Token ratio", "Time ratio"]
-        click.echo("Calls / upstream requests / tokens / time\n")
-        click.echo(table(headings, [row async for row in self.job_rows()]) + "\n")
-        click.echo(await self.cold_facts() + "\n")
-        headings = ["Server", "Tools", "Listing tokens", "Start to tool list", "Idle memory", "One-record read"]
-        click.echo(table(headings, [row async for row in self.server_rows()]))
-
-
-async def _read_one(server, wonum):
-    names = {tool.name for tool in server.tools}
-    if "os_query_builder" in names:
-        where = f"wonum='{wonum}' and siteid='BEDFORD'"
-        return await server.call("os_query_builder", osName="MXAPIWODETAIL", where=where, select=EIGHT_FIELDS)
-    return await server.call("get_workorder" if "get_workorder" in names else "echo", wonum=wonum, site_id="BEDFORD")
-
-
-async def _single_reads(server):
-    """Of different records, and fewer than the peer's limit of 60 a minute. The first five only warm up."""
-    seconds = []
-    for wonum in map(str, range(1030, 1085)):
-        server.cost = Cost()
-        assert wonum in await _read_one(server, wonum)
-        seconds.append(server.cost.seconds)
-    return seconds[5:]
+        jobs = table(headings, [row async for row in self.job_rows()]) + "\n\n" + await self.cold_facts()
+        return {"jobs": jobs, "servers": await self.server_table(), "commands": self.command_table()}
 
 
 def _cell(cost):
@@ -169,7 +157,11 @@ def main(work_orders, latency_ms, rounds):
         bench = Bench(maximo, Path(folder), rounds)
         bench.install_peer()
         subprocess.run([*OURS, "sync"], env=bench.our_settings(), cwd=folder, check=True, capture_output=True)
-        asyncio.run(bench.report())
+        sections = asyncio.run(bench.sections())
+    for name, text in sections.items():
+        click.echo(text + "\n")
+        publish(DOCS / "performance.md", name, text)
+    (DOCS / "images" / "peer.svg").write_text(bar_chart(bench.ratios, f"{PEER} {PEER_VERSION}"), encoding="utf-8")
 
 
 if __name__ == "__main__":

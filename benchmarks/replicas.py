@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import click
 
 from benchmarks.measuring import megabytes, table
+from benchmarks.publishing import DOCS, publish
 from permitwork.store.database import Store
 from tests.support.agent import WORK_ORDERS
 from tests.support.company import PlainCaller, free_port, reaching, replicas
@@ -130,7 +131,9 @@ def main(callers, rounds):
         for replica_count in (1, 2):
             environment = reach | settings | {"MCP_DATABASE_URL": database()}
             rows.append(asyncio.run(our_row(environment, replica_count, callers, rounds)))
-    click.echo(table(["Server", "Calls a second", "p95", "Peak memory", "Commits a second"], rows))
+    figures = table(["Server", "Calls a second", "p95", "Peak memory", "Commits a second"], rows)
+    click.echo(figures)
+    publish(DOCS / "performance.md", "replicas", figures)
 
 
 if __name__ == "__main__":
