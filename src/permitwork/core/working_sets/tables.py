@@ -23,6 +23,9 @@ def fitted(rows: Numbered, facts: Callable[[int], dict[str, Any]], limit: int, *
     def build(count: int) -> Result:
         return _Layout(text_limit, child_limit).result(rows[:count], facts(count), lean=lean)
 
+    whole = build(len(rows))
+    if len(whole.as_text()) <= limit:
+        return whole, len(rows)
     while child_limit and len(build(min(len(rows), 1)).as_text()) > limit:
         text_limit, child_limit = max(text_limit * 3 // 4, 40), child_limit // 2
     count = largest_that_fits(len(rows), build, limit)
