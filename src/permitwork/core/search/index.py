@@ -6,7 +6,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -78,6 +78,18 @@ class WordIndex:
             document_weights.append(round(weight * _SCALE))
         self._size += 1
         return self._size - 1
+
+    def saved(self) -> dict[str, Any]:
+        """As JSON. Restoring that is many times quicker than adding the documents again."""
+        postings = {one: (documents.tolist(), weights.hex()) for one, (documents, weights) in self._postings.items()}
+        return {"postings": postings, "spellings": dict(self._spellings), "size": self._size}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self._postings = {
+            one: (array("I", documents), bytearray.fromhex(weights))
+            for one, (documents, weights) in saved["postings"].items()
+        }
+        self._spellings, self._size = Counter(saved["spellings"]), saved["size"]
 
     def search(self, text: str, limit: int = 10) -> list[tuple[int, float]]:
         """The best documents, each with the share of the query that it matches."""

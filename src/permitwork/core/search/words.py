@@ -22,7 +22,9 @@ FILLER = frozenset(_FILLER_TEXT.split())
 
 def words_of(text: str) -> list[str]:
     """In lower case and without accents. Letters and digits are words apart: `P-101a` has three."""
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    plain = text.casefold()
+    if not plain.isascii():
+        plain = _ACCENT.sub("", unicodedata.normalize("NFKD", plain))
     return [word[:_LONGEST_WORD] for word in _WORD.findall(_POSSESSIVE.sub("", plain))]
 
 
@@ -32,6 +34,7 @@ def stem(word: str) -> str:
     return stemmed
 
 
+@lru_cache(maxsize=10_000)
 def stems_of(text: str) -> tuple[str, ...]:
     return tuple(stem(word) for word in words_of(text) if word not in FILLER)
 

@@ -1,5 +1,4 @@
 import asyncio
-import shutil
 
 import pytest
 
@@ -9,20 +8,27 @@ from permitwork.core.system import installed_systems
 from permitwork.systems.maximo.metadata.sync import sync
 
 
-@pytest.fixture(scope="session")
-def synced_store(running_maximo, tmp_path_factory):
-    async def fill(runtime):
-        await sync(runtime.connector("maximo"))
+async def with_connector(settings, work):
+    runtime = Runtime(Sources(settings), installed_systems())
+    try:
+        return await work(runtime.connector("maximo"))
+    finally:
         await runtime.close()
 
+
+@pytest.fixture(scope="session")
+def synced_metadata(running_maximo, tmp_path_factory):
+    async def fill(maximo):
+        await sync(maximo)
+        await maximo.finder.warm_up()
+        return await maximo.cache.under("")
+
     running_maximo.reset()
-    folder = tmp_path_factory.mktemp("synced")
     settings = {"MAXIMO_URL": running_maximo.url, "MAXIMO_API_KEY": running_maximo.api_key}
-    asyncio.run(fill(Runtime(Sources(settings | {"MCP_DATA_BASE_DIR": str(folder)}), installed_systems())))
-    return folder
+    return asyncio.run(with_connector(settings | {"MCP_DATA_BASE_DIR": str(tmp_path_factory.mktemp("synced"))}, fill))
 
 
 @pytest.fixture
-def synced(synced_store, tmp_path, sqlite_files):
-    """The test's store starts as a copy of one that was fully synced."""
-    shutil.copytree(synced_store, tmp_path, dirs_exist_ok=True)
+async def synced(synced_metadata, environment, anyio_backend):
+    """The test's store, of either kind, starts with all that a full sync leaves."""
+    await with_connector(environment, lambda maximo: maximo.cache.put(synced_metadata))

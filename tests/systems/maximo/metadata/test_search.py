@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from permitwork.systems.maximo.metadata.search.catalogue import Catalogue
 from permitwork.systems.maximo.metadata.search.lexicon import lexicon
 from permitwork.systems.maximo.metadata.sync import sync
 from tests.systems.maximo.metadata.helpers import hits, metadata, schemas_asked
@@ -36,6 +37,17 @@ async def test_a_synced_store_answers_most_phrases(synced, agent, maximo):
         for one in phrases
     ]
     assert sum(found) / len(found) >= 0.85
+
+
+async def test_a_saved_index_answers_as_the_one_that_was_built(synced, connect, monkeypatch):
+    phrases = ("serial numbr", "mxwo", "who approved the purchase order", "work log")
+    with monkeypatch.context() as patch:
+        patch.delattr(Catalogue, "add_fields")
+        restored = await connect()
+        answers = [await hits(restored, phrase) for phrase in phrases]
+    await restored.runtime.connector("maximo").cache.forget("catalogue ", float("inf"))
+    built = await connect()
+    assert [await hits(built, phrase) for phrase in phrases] == answers
 
 
 async def test_a_field_added_after_the_sync_is_found_and_used(synced, agent, maximo):

@@ -14,7 +14,7 @@ from permitwork.core.errors import Failure, UnknownName
 from permitwork.core.metadata import MetadataCache
 from permitwork.core.policy import Policy
 from permitwork.core.records.shapes import ChildPath, Shape
-from permitwork.store.rows import Json
+from permitwork.store.rows import PERSONAL, Json
 from permitwork.systems.maximo.api.client import Client
 from permitwork.systems.maximo.api.links import id_in
 from permitwork.systems.maximo.api.replies import MaximoError, unexpected
@@ -42,7 +42,12 @@ class Dictionary:
         self._cache = cache
         self._policy = policy
         self._user = user
-        self.objects = Objects(client, cache)
+        self.is_personal = user.startswith(PERSONAL)
+        self.objects = Objects(client, cache, self.own)
+
+    def own(self, key: str) -> str:
+        """For what Maximo answers by its user's rights. A caller's own credential shares that with no other."""
+        return f"{key} {self._user}" if self.is_personal else key
 
     async def shape(self, structure: str, children: Iterable[ChildPath] = ()) -> Shape:
         self._policy.check_structure(structure)
@@ -52,6 +57,7 @@ class Dictionary:
                 lambda: self._schema(Place(structure)),
                 lambda schema: shape_of(schema, self._policy),
             )
+            await self.check_grant(structure)
         except MaximoError as error:
             if error.status == 500 and structure.startswith("DM"):
                 remedy = "DM structures work only once the property mxe.oslc.validusewith includes MIGRATIONMGR"
@@ -61,6 +67,17 @@ class Dictionary:
             raise await self._unknown_structure(structure, error) from None
         await asyncio.gather(*(self._fill_in(structure, root, path) for path in children))
         return root
+
+    async def check_grant(self, structure: str) -> None:
+        """All callers share the schemas, so each credential must have been given one by Maximo within the day."""
+
+        async def fetch() -> bool:
+            return bool(await self.client.get(f"jsonschemas/{structure.lower()}"))
+
+        await self._cache.get(self._grant(structure), fetch, bool)
+
+    def _grant(self, structure: str) -> str:
+        return f"grant {structure} {self._user}"
 
     async def fetch_schema(self, place: Place) -> Json:
         """Straight from Maximo, and not kept."""
@@ -73,7 +90,8 @@ class Dictionary:
     async def _schema(self, place: Place) -> Json:
         """Search learns of every schema that is fetched, and so of fields that are newer than the sync."""
         schema = await self.fetch_schema(place)
-        await self._cache.put(outline_schema(place, schema)[0])
+        documents, _ = outline_schema(place, schema)
+        await self._cache.put(documents if place.path else documents | {self._grant(place.structure): True})
         return schema
 
     async def _fill_in(self, structure: str, parent: Shape, path: ChildPath) -> None:
@@ -139,11 +157,12 @@ class Dictionary:
             )
             return [structure for structure in listed if self._policy.allows_structure(structure.name)]
 
-        return await self._cache.get("structures", lambda: self.client.get("apimeta"), build)
+        return await self._cache.get(self.own("structures"), lambda: self.client.get("apimeta"), build)
 
     async def every_structure(self) -> list[str]:
         """With the custom ones that apimeta leaves out, where this user may read the structures' own table."""
-        listed, defined = await asyncio.gather(self.structures(), self._cache.get("defined", self._defined, list))
+        reading_table = self._cache.get(self.own("defined"), self._defined, list)
+        listed, defined = await asyncio.gather(self.structures(), reading_table)
         names = {*(structure.name for structure in listed), *filter(self._policy.allows_structure, defined)}
         return sorted(filter(is_name, names))
 
@@ -179,7 +198,7 @@ class Dictionary:
             members = [member | {"value": member.get("value", member.get(own_name))} for member in found.members]
             return members if all(member["value"] is not None for member in members) and not found.has_next else []
 
-        return await self._cache.get(f"list {structure} {field}", fetch, list, _HOUR) or None
+        return await self._cache.get(self.own(f"list {structure} {field}"), fetch, list, _HOUR) or None
 
     async def user(self) -> Json:
         async def fetch() -> Json:

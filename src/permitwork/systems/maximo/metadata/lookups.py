@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from permitwork.core.errors import Failure, quoted
+from permitwork.core.errors import Failure
 from permitwork.core.records.shapes import Field, Shape
 from permitwork.core.records.values import Value
 from permitwork.core.results import Table, compact_json, given
-from permitwork.core.system import Wanted
 from permitwork.store.rows import Json
 from permitwork.systems.maximo.api.replies import Listing, MaximoError
 from permitwork.systems.maximo.metadata.schemas import shape_of
@@ -23,7 +22,7 @@ _PAGE = 200
 _DOMAIN_OBJECTS = ("SYNONYMDOMAIN", "ALNDOMAIN", "NUMERICDOMAIN")
 _DOMAIN_COLUMNS = ("value", "description", "maxvalue", "siteid")
 _DESCRIBING = ("description", "displayname", "name", "wtypedesc", "status", "siteid")
-_SCOPES = ("orgid", "itemsetid", "companysetid")
+_SCOPES = ("orgid", "itemsetid", "companysetid", "siteid")
 
 
 @dataclass
@@ -31,7 +30,7 @@ class Lookup:
     maximo: "Maximo"
     structure: str
     attribute: str  # A child's is written `child.attribute`.
-    ref: str | None
+    ref: str | None  # Of a record that has been read, and so lies within policy's sites.
     search: str
     setup: Mapping[str, Value]
 
@@ -41,7 +40,8 @@ class Lookup:
         field = shape.field_named(name)
         if path:
             return self._answer(await self._of_child(shape, field), _DOMAIN_COLUMNS, is_whole=True)
-        address = f"os/{self.structure.lower()}/{await self._context()}/getlist~{field.name}"
+        context = self.ref or ("newmbo" if self.setup else "zombie")
+        address = f"os/{self.structure.lower()}/{context}/getlist~{field.name}"
         params = given(setupdata=self.setup and compact_json(self._setup_data(shape)))
         sample = await self._sample(address, params, field)
         if not sample.members:
@@ -50,16 +50,6 @@ class Lookup:
         params |= {"oslc.select": ",".join(dict.fromkeys((*columns, "siteid")))} | self._narrowing(searched)
         rows, is_whole = await self._rows(address, params)
         return self._answer(rows, columns, is_whole)
-
-    async def _context(self) -> str:
-        """The record is read first, so that one outside policy's sites is refused as anywhere else."""
-        if self.ref is None:
-            return "newmbo" if self.setup else "zombie"
-        if not await self.maximo.read(self.structure, [self.ref], Wanted()):
-            raise Failure(
-                "record_not_found", f"{self.structure} has no record {quoted(self.ref)}", "query for it again"
-            )
-        return self.ref
 
     def _setup_data(self, shape: Shape) -> dict[str, Value]:
         fields = [(shape.field_named(name), value) for name, value in self.setup.items()]
@@ -88,13 +78,11 @@ class Lookup:
             return _DOMAIN_COLUMNS, []
         policy.check_related_object(table.object or field.name)
         held = table.fields or sample.members[0]
-        keys = _naming_columns(table, field)
-        wanted = dict.fromkeys((*keys, *_DESCRIBING))
+        keys = naming_columns(table, field)
+        wanted = dict.fromkeys((*keys, *(name for name in table.keys if name in _SCOPES), *_DESCRIBING))
         columns = tuple(name for name in wanted if name in held and not is_secret(policy, table.object, name))
         text = (one for name in columns if (one := table.fields.get(name)) and one.kind.is_text and one.searchable)
-        return columns, [
-            one.name for one in text if one.name not in (*_SCOPES, "siteid", "status") or one.name == keys[0]
-        ]
+        return columns, [one.name for one in text if one.name in keys or one.name not in (*_SCOPES, "status")]
 
     def _narrowing(self, columns: list[str]) -> dict[str, str]:
         """Maximo is asked for a superset, by the longest plain word: how it reads other characters is unverified."""
@@ -114,7 +102,7 @@ class Lookup:
         return rows, False
 
     async def _of_child(self, shape: Shape, field: Field) -> list[Json]:
-        """No route is documented for a child's lookup, so its domain is read instead."""
+        """Maximo gives a child's lookup only for a row that is saved, so its domain is read instead."""
         objects = self.maximo.dictionary.objects
         facts = await objects.facts(shape.object)
         if facts and (values := await objects.domain_values(facts["domains"].get(field.name, ""))):
@@ -133,10 +121,10 @@ class Lookup:
         return {"total": len(rows)} if is_whole else {"partial": cut}, Table(shown, rows)
 
 
-def _naming_columns(table: Shape, field: Field) -> list[str]:
-    """The value comes first. A table that is keyed by a serial id holds it under its own name or the field's."""
+def naming_columns(table: Shape, field: Field) -> list[str]:
+    """Its keys but the scope. A table keyed by a serial id holds the value under its own name or the field's."""
     natural = [name for name in table.keys if name != table.unique_id or not field.kind.is_text]
-    keys = sorted(natural, key=lambda name: name in (*_SCOPES, "siteid"))
+    keys = [name for name in natural if name not in _SCOPES or name == field.name] or natural
     return keys or [table.object.lower() if table.object.lower() in table.fields else field.name]
 
 

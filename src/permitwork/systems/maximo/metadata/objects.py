@@ -51,7 +51,9 @@ def is_refusal(failure: Failure) -> bool:
 
 
 class Objects:
-    def __init__(self, client: Client, cache: MetadataCache) -> None:
+    def __init__(self, client: Client, cache: MetadataCache, own: Callable[[str], str]) -> None:
+        """`own` makes a cache key this credential's own."""
+        self._own = own
         self._client = client
         self._cache = cache
         self._refused_at: dict[str, float] = {}
@@ -67,10 +69,10 @@ class Objects:
         async def fetch() -> ObjectFacts:
             if facts := (await self.fetch([name])).get(name):
                 return facts
-            raise _NoFacts  # Not to be cached: another caller may have the rights.
+            raise _NoFacts  # Not to be cached: the rights may be granted at any time.
 
         with suppress(_NoFacts):
-            known: ObjectFacts = await self._cache.get(OBJECT + name, fetch, lambda facts: facts)
+            known: ObjectFacts = await self._cache.get(self._own(OBJECT + name), fetch, lambda facts: facts)
             return known
         return None
 
@@ -120,7 +122,7 @@ class Objects:
             members = (await self._client.list("os/mxapidomain", params)).members
             return [row for member in members for table in _DOMAIN_TABLES for row in member.get(table) or ()]
 
-        return await self._cache.get(f"domain {domain}", fetch, list, _HOUR) if is_name(domain) else []
+        return await self._cache.get(self._own(f"domain {domain}"), fetch, list, _HOUR) if is_name(domain) else []
 
 
 def _facts_of_member(member: Json) -> ObjectFacts:

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from permitwork.core.policy import Policy
 from permitwork.core.records.values import Kind
 from permitwork.core.search.index import WordIndex
+from permitwork.store.rows import Json
 from permitwork.systems.maximo.metadata.outlines import Attribute, Outline
 from permitwork.systems.maximo.metadata.search.lexicon import lexicon
 from permitwork.systems.maximo.metadata.visibility import is_hidden
@@ -54,6 +55,21 @@ class Catalogue:
         self._numbers: dict[tuple[str, Attribute | str], int] = {}
         self._fields: dict[str, tuple[int, ...]] = {}
 
+    def saved(self) -> Json:
+        return {"index": self.index.saved(), "entries": list(self.entries), "fields": dict(self._fields)}
+
+    def restore(self, saved: Json) -> None:
+        """Into an empty catalogue, under the policy that it was saved under."""
+        self.index.restore(saved["index"])
+        self._fields = {key: tuple(numbers) for key, numbers in saved["fields"].items()}
+        for number, (object_name, labels, row, structure) in enumerate(saved["entries"]):
+            attribute = Attribute._make(row) if row else None
+            self.entries.append(Entry(object_name, tuple(labels), attribute, structure))
+            if attribute or structure:
+                self._numbers[object_name, attribute or structure] = number
+            else:
+                self.of_object[object_name] = number
+
     def lacks(self, outlines: Iterable[Outline]) -> list[str]:
         return sorted({outline.fields for outline in outlines} - self._fields.keys())
 
@@ -73,9 +89,9 @@ class Catalogue:
         self.homes = dict(homes)
         self.structures = {outline.structure for held in homes.values() for outline in held}
 
-    def home_of(self, number: int) -> Outline | None:
+    def home_of(self, number: int, refused: Container[str]) -> Outline | None:
         entry = self.entries[number]
-        homes = self.homes.get(entry.object, ())
+        homes = (home for home in self.homes.get(entry.object, ()) if home.structure not in refused)
         if entry.attribute:
             return next((home for home in homes if number in self._fields[home.fields]), None)
         return next((home for home in homes if entry.structure in (None, home.structure)), None)

@@ -23,10 +23,12 @@ from permitwork.systems.maximo.metadata.search.ranking import Hit, Ranking
 
 _HITS = 8
 _NAMED_STRUCTURES = 4
+_RANKINGS = 5  # Each leaves out the structures that the one before showed the caller to lack.
 _FIRST_WAIT_SECONDS = 15
 _RECHECK_WAIT_SECONDS = 2
 _RECHECKS_A_MINUTE = 3
 _EMBEDDING_SECONDS = 10
+_REFUSAL_SECONDS = 3600  # After this, a structure may have been granted.
 
 
 class Found(NamedTuple):
@@ -39,7 +41,7 @@ class Finder:
     def __init__(self, dictionary: Dictionary, services: Services) -> None:
         self._dictionary = dictionary
         self._services = services
-        self._refused: set[str] = set()
+        self._refused: dict[str, float] = {}  # By structure, when.
         self._fetches: set[asyncio.Task[None]] = set()
         self._rechecks: deque[float] = deque([0] * _RECHECKS_A_MINUTE, _RECHECKS_A_MINUTE)
 
@@ -53,16 +55,18 @@ class Finder:
 
     async def search(self, phrase: str) -> Found:
         began = time.time()
+        self._refused = {name: at for name, at in self._refused.items() if at > began - _REFUSAL_SECONDS}
         progress = await Progress.read(self._services.cache)
         await self._library.catch_up()
         listed = await self._listed()
         if wanted := _likeliest(phrase, listed, {*progress.refused, *self._refused}, self._catalogue.structures):
             await self._fetch(wanted, _FIRST_WAIT_SECONDS, since=began)
         cosines, without_embeddings = await self._cosines(phrase)
-        hits, is_sure = await self._ranked(phrase, cosines)
+        granted = set() if self._dictionary.is_personal else set(progress.indexed)  # The sync uses the server's key.
+        hits, is_sure = await self._ranked(phrase, cosines, granted)
         if not is_sure and (stale := self._to_recheck(hits, began)):
             await self._fetch(stale, _RECHECK_WAIT_SECONDS, since=began)
-            hits, _ = await self._ranked(phrase, cosines)
+            hits, _ = await self._ranked(phrase, cosines, granted)
         return Found(hits, self._partial(progress, listed), without_embeddings)
 
     async def warm_up(self) -> None:
@@ -71,7 +75,10 @@ class Finder:
 
     async def usual_structure(self, object_name: str) -> Outline | None:
         await self._library.catch_up()
-        return next(iter(self._catalogue.homes.get(object_name, ())), None)
+        for home in self._catalogue.homes.get(object_name, [])[:_RANKINGS]:
+            if await self._is_granted(home.structure):
+                return home
+        return None
 
     async def unembedded(self) -> list[list[str]]:
         """Batches for `embed`. They hold nothing that policy hides, since they may go to a service."""
@@ -99,13 +106,30 @@ class Finder:
                 raise
             return []
 
-    async def _ranked(self, phrase: str, cosines: dict[int, float]) -> tuple[list[Hit], bool]:
+    async def _ranked(self, phrase: str, cosines: dict[int, float], granted: set[str]) -> tuple[list[Hit], bool]:
+        """All callers share the index, so a hit is shown only in a structure that this credential can read."""
+
         def rank(catalogue: Catalogue) -> tuple[list[Hit], bool]:
             ranking = Ranking(catalogue, phrase, cosines)
-            hits = ranking.best(_HITS)
+            hits = ranking.best(_HITS, self._refused)
             return hits, ranking.is_convincing(hits)
 
-        return await self._library.consult(rank)
+        for _ in range(_RANKINGS):
+            hits, is_sure = await self._library.consult(rank)
+            in_doubt = {hit.home.structure for hit in hits} - granted
+            if all(await asyncio.gather(*map(self._is_granted, in_doubt))):
+                break
+        return [hit for hit in hits if hit.home.structure not in self._refused], is_sure
+
+    async def _is_granted(self, structure: str) -> bool:
+        try:
+            await self._dictionary.check_grant(structure)
+        except Failure as failure:
+            if not is_refusal(failure):
+                raise
+            self._refused[structure] = time.time()
+            return False
+        return True
 
     async def _cosines(self, phrase: str) -> tuple[dict[int, float], str | None]:
         if self._library.meanings is None:
@@ -145,7 +169,7 @@ class Finder:
             shape = await self._dictionary.shape(structure)
         except Failure as failure:
             if is_refusal(failure) or failure.code == "unknown_structure":
-                self._refused.add(structure)
+                self._refused[structure] = time.time()
             return
         stock = [(key,) for key, child in shape.children.items() if lexicon().object_rank(child.object)[0] <= 2]
         with suppress(Failure):

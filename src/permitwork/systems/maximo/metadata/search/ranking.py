@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from permitwork.core.records.values import Kind
@@ -49,13 +49,14 @@ class Ranking:
         low, high = min(cosines.values(), default=0), max(cosines.values(), default=0)
         self._nearness = {number: (cosine - low) / (high - low or 1) for number, cosine in cosines.items()}
 
-    def best(self, limit: int) -> list[Hit]:
+    def best(self, limit: int, refused: Container[str] = ()) -> list[Hit]:
+        """Outside the `refused` structures."""
         matched = {number for term in self.query.terms for number in term.matches} | self._nearness.keys()
         shortlist = heapq.nlargest(_SHORTLIST, sorted(matched), key=self._rough_score)
         hits = [
             Hit(home, self._catalogue.entries[number].attribute, self._score(number), number)
             for number in shortlist
-            if (home := self._catalogue.home_of(number))
+            if (home := self._catalogue.home_of(number, refused))
         ]
         return _varied(hits, limit)
 
