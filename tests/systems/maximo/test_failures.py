@@ -86,6 +86,7 @@ async def test_odd_arguments_get_a_clear_answer(connect):
     ws_id, orders = await staged_priority(agent), {"osName": "MXAPIWODETAIL"}
     for code, tool, arguments in [
         ("bad_arguments", "ws_load", {"wsId": "\ud800"}),
+        ("bad_arguments", "ws_load", {"wsId": "a\0"}),
         ("bad_arguments", "ws_batch_update", {"wsId": ws_id, "fields": {"description": "\ud800"}}),
         ("bad_request", "maximo_lookup_values", orders | {"attribute": "assetnum", "search": "b" * 70_000}),
         ("row_not_found", "ws_set_active", {"wsId": ws_id, "restId": "0000000005"}),

@@ -27,10 +27,12 @@ from permitwork.systems.maximo.query.selection import Selection
 from permitwork.systems.maximo.settings import MaximoSettings
 from permitwork.systems.maximo.writes import sender
 from permitwork.systems.maximo.writes.guards import GUARDS
+from permitwork.systems.maximo.writes.lookups import check_lookups
 
 
 class Maximo(Connector):
     guards = (*GUARDS, action_rules)
+    validators = (check_lookups,)
 
     def __init__(self, maximo: MaximoSettings, services: Services) -> None:
         services = replace(services, policy=with_views(services.policy))

@@ -37,6 +37,21 @@ async def test_a_reading_goes_by_sync_and_an_earlier_one_gets_a_warning(any_maxi
     assert done["state"] == ("applied" if 7 in readings(any_maximo, meter) else "failed")  # Sites differ.
 
 
+async def test_a_doubtful_reading_gets_a_warning(maximo, agent, meter):
+    async def warnings(**reading):
+        return str(
+            (await agent.call("maximo_add_meter_reading", **on(meter, **reading))).facts.get("validation_warnings")
+        )
+
+    maximo.sql("update assetmeter set lastreading = '12,000.5'")
+    assert "lower than the last one" in await warnings(reading="9000")
+    assert "takes a number" in await warnings(reading="high")
+    assert "in the future" in await warnings(date="2999-01-01")
+    for kind in ("DELTA", None):  # Use since the last reading, and a gauge.
+        maximo.sql("update assetmeter set readingtype = ?", [kind])
+        assert await warnings(reading="9000") == "None"
+
+
 async def test_a_reading_is_stored_once_whatever_happens_to_the_reply(maximo, agent, meter):
     maximo.inject(Fault("drop", lambda request: request.method == "POST", after=True))
     staged, done = await record(agent, **on(meter))

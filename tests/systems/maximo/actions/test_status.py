@@ -123,6 +123,52 @@ async def test_actuals_a_note_and_closing_are_one_plan(any_maximo, agent, pick, 
     assert (status_of(row), len(agent.approver.questions)) == ("CLOSE", 1)
 
 
+async def new_work_order(agent, **fields):
+    fields = {"siteid": "BEDFORD", "description": "Fit a new guard"} | fields
+    return (await agent.call("ws_init_new_record", osName=WORK_ORDERS, fields=fields))["wsId"]
+
+
+def created(maximo):
+    return [row["status"] for row in maximo.sql("select status from workorder where description = 'Fit a new guard'")]
+
+
+@pytest.mark.parametrize(("rest_id", "status", "requests"), [("#1", "APPR", 2), (None, "WAPPR", 1)])
+async def test_a_record_is_created_and_given_a_status_by_one_approval(maximo, agent, rest_id, status, requests):
+    done = await agent.call("maximo_change_status", wsId=await new_work_order(agent), restId=rest_id, newStatus=status)
+    assert (done["state"], done["applied"], created(maximo)) == ("applied", 1, [status])
+    assert len(writes(maximo)) == requests
+    (question,) = agent.approver.questions
+    assert all(text in question for text in ("Fit a new guard", status))
+
+
+async def test_the_status_of_a_new_record_waits_for_the_record(maximo, agent):
+    ws_id = await new_work_order(agent, lead="NOBODY")
+    assert (await agent.fail("maximo_change_status", wsId=ws_id, newStatus="APPR"))["state"] == "failed"
+    await agent.call("ws_update_draft", wsId=ws_id, fields={"lead": "CHEN"})
+    await agent.call("ws_commit", wsId=ws_id)
+    assert created(maximo) == ["APPR"]
+
+    ws_id = await new_work_order(agent)
+    await agent.call("maximo_plan_status_change", wsId=ws_id, newStatus="APPR")
+    await agent.call("ws_delete_record", wsId=ws_id, restId="#1")
+    assert "restId=new:1" in (await agent.fail("ws_commit", wsId=ws_id)).text
+    assert (await agent.call("ws_discard", wsId=ws_id, restId="new:1"))["staged"] == 0
+
+
+async def test_a_new_record_whose_status_is_refused_is_not_created_again(maximo, agent):
+    ws_id = await new_work_order(agent)
+    await agent.fail("maximo_change_status", wsId=ws_id, newStatus="HISTEDIT")
+    await agent.call("maximo_change_status", wsId=ws_id, newStatus="APPR")
+    assert created(maximo) == ["APPR"]
+
+
+async def test_one_status_takes_one_call_and_four_requests(maximo, agent, pick):
+    for row in pick("WAPPR", 2):  # The first also fetches metadata.
+        maximo.requests.clear()
+        await agent.call("maximo_change_status", osName=WORK_ORDERS, restId=f"{row['wonum']}/BEDFORD", newStatus="APPR")
+    assert [request.method for request in maximo.requests] == ["GET", "GET", "POST", "GET"]
+
+
 async def test_a_site_that_takes_only_a_status_update(maximo, connect, pick, status_of):
     maximo.switches.change_status_refused = True
     (row,) = pick("WAPPR")

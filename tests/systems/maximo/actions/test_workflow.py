@@ -40,6 +40,12 @@ async def test_pattern_e(any_maximo, connect, mode):
     assert (await agent.call(LIST))["total"] == listed["total"] - 1
 
 
+async def test_a_site_with_its_own_word_for_active_has_assignments(maximo, agent):
+    maximo.sql("update synonymdomain set value = 'AKTIV' where domainid = 'WFASGNSTATUS' and value = 'ACTIVE'")
+    maximo.sql("update wfassignment set assignstatus = 'AKTIV' where assignstatus = 'ACTIVE'")
+    assert len(await approvals(agent)) == 4
+
+
 async def test_many_are_rejected_with_one_approval(maximo, agent):
     tasks = (await approvals(agent))[:2]
     done = await agent.call(

@@ -162,3 +162,21 @@ async def test_broken_markup_is_read_as_text(agent, maximo, html, shown):
     maximo.sql("update workorder set description_longdescription = ? where wonum = '1001'", (html,))
     (text,) = (await agent.query(ONE, ["description_longdescription"])).column("description_longdescription")
     assert text.partition("\\n")[0] == shown
+
+
+async def test_a_child_filter_leaves_other_uses_of_its_relationship_whole(agent, maximo):
+    maximo.sql("insert into asset (assetnum, parent, siteid) values ('B', '11400', 'BEDFORD'), ('C', 'B', 'BEDFORD')")
+    select = ["rel.children{assetnum,rel.children{assetnum}}"]
+    options = [{"relationship": "children", "where": "assetnum = 'B'"}]
+    answer = await agent.query("assetnum = '11400'", select, osName="MXAPIASSET", childOptions=options)
+    assert [row["assetnum"] for row in answer.tables["children.children#"]] == ["C"]
+
+
+@EITHER_WAY
+async def test_a_record_whose_id_holds_a_slash_can_be_changed(agent, maximo, switches):
+    maximo.switches = switches()
+    maximo.sql("update workorder set wonum = '???' where wonum = '1003' and siteid = 'BEDFORD'")
+    ws_id = (await agent.query("wonum = '???'"))["wsId"]
+    await agent.call("ws_update_field", wsId=ws_id, restId="#1", field="wopriority", value=9)
+    await agent.call("ws_commit", wsId=ws_id)
+    assert work_order(maximo, "???")["wopriority"] == 9

@@ -226,8 +226,9 @@ async def test_mistakes_are_named(agent):
         assert expected in (await agent.fail("maximo_aggregate", osName=WORK_ORDERS, **arguments)).text
 
 
-async def test_a_date_filter_where_maximo_refuses_offsets(agent, maximo):
-    arguments = {"where": "siteid = 'NASHUA' and reportdate > '2024-01-01'", "groupBy": ["status"]}
+@pytest.mark.parametrize("group", ["status", "year(reportdate)"])
+async def test_a_date_filter_where_maximo_refuses_offsets(agent, maximo, group):
+    arguments = {"where": "siteid = 'NASHUA' and reportdate > '2024-01-01'", "groupBy": [group]}
     usual = await totals(agent, **arguments)
     maximo.switches.date_offsets_refused = True
     assert (await totals(agent, **arguments)).text == usual.text

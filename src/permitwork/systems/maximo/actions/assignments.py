@@ -9,6 +9,7 @@ from permitwork.core.records.record import Record
 from permitwork.core.records.values import Value
 from permitwork.systems.maximo.actions.finding import add_known, optional_structure_for, records_with, selecting
 from permitwork.systems.maximo.metadata.names import is_name
+from permitwork.systems.maximo.query.selection import INTERNAL_VALUE
 
 if TYPE_CHECKING:
     from permitwork.systems.maximo.connector import Maximo
@@ -41,7 +42,9 @@ async def active(maximo: "Maximo", values: Mapping[str, Sequence[Value]]) -> lis
     selection.add(ID)
     if selection.shape.child_name("wfaction"):
         add_known((await selection.branch("wfaction"))[1], ("instruction", "ispositive"))
-    records = await records_with(maximo, selection, {**values, "assignstatus": ["ACTIVE"]})
+    # A site that was installed in another language has its own word for ACTIVE.
+    status = "assignstatus" + (INTERNAL_VALUE if selection.add("assignstatus").has_list else "")
+    records = await records_with(maximo, selection, {**values, status: ["ACTIVE"]})
     return [Assignment(record) for record in records]
 
 

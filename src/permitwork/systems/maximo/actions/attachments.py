@@ -47,7 +47,7 @@ def _attachment(member: Json) -> Attachment:
         size=about.get("attachmentSize"),
         description=about.get("description"),
         created=about.get("created"),
-        is_file=about.get("urlType", "FILE") != "URL",
+        is_file=about.get("urlType") not in ("URL", "WWW"),
     )
 
 

@@ -1,9 +1,11 @@
 """Finds the structures and records that an action needs, within the policy's limits."""
 
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from permitwork.core.errors import Failure, quoted
+from permitwork.core.filters.parse import parse_filter
 from permitwork.core.filters.tree import Condition, Op, all_of
 from permitwork.core.policy import forbidden
 from permitwork.core.records.record import Record
@@ -58,16 +60,28 @@ def add_known(selection: Selection, names: Iterable[str]) -> None:
     selection.add_all(name for name in names if name in selection.shape.fields)
 
 
+async def criteria_for(maximo: "Maximo", selection: Selection, where: str | None) -> Criteria:
+    """A filter as an agent writes one, within the policy's sites."""
+    criteria = Criteria(selection, maximo.policy, takes_offsets=maximo.reader.takes_offsets)
+    criteria.limit_to_allowed_sites()
+    await criteria.filter_by(parse_filter(where, maximo.settings), time.time())
+    return criteria
+
+
 async def records_with(maximo: "Maximo", selection: Selection, values: Mapping[str, Sequence[Value]]) -> list[Record]:
     """Those in which each named field has one of the values given for it."""
     selection.add_all(values)
     tree = all_of(*(Condition(name, Op.IN, tuple(choices)) for name, choices in values.items()))
-    criteria = Criteria(selection, maximo.policy, tree, fields=dict(selection.shape.fields))
+    criteria = Criteria(selection, maximo.policy, tree, fields=dict(selection.fields))
     return await maximo.reader.scan(criteria, criteria.remote(case_is_known=True), {})
 
 
-async def one_record(maximo: "Maximo", structure: str, ref: str) -> Record:
-    if record := (await maximo.read(structure, [ref], Wanted())).get(ref):
+async def one_record(maximo: "Maximo", structure: str, ref: str, wanted: Wanted | None = None) -> Record:
+    if record := (await maximo.read(structure, [ref], wanted or Wanted())).get(ref):
         return record
+    raise no_such_record(structure, ref.removeprefix(UNSETTLED))
+
+
+def no_such_record(structure: str, named: str) -> Failure:
     remedy = "query it, then give its wsId and row number"
-    raise Failure("record_not_found", f"{structure} has no record {quoted(ref.removeprefix(UNSETTLED), 60)}", remedy)
+    return Failure("record_not_found", f"{structure} has no record {quoted(named, 60)}", remedy)

@@ -1,6 +1,7 @@
 """Records a meter reading of an asset or a location."""
 
 import time
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -24,7 +25,7 @@ from permitwork.systems.maximo.query.selection import Selection
 from permitwork.systems.maximo.writes import sender
 
 _METERS_OF = {"ASSET": "assetmeter", "LOCATIONS": "locationmeter"}
-_METER_FIELDS = ("metername", "active", "lastreading", "lastreadingdate")
+_METER_FIELDS = ("metername", "active", "lastreading", "lastreadingdate", "readingtype")
 _OWNER_FIELDS = ("assetnum", "location", "siteid")
 
 
@@ -54,10 +55,7 @@ class AddReading(Action):
         meter = meters[meter_name]
         if meter.get("active") is False:
             step.skipped = f"the meter {quoted(meter_name)} is not active"
-        if (last := meter.get("lastreadingdate")) and _seconds(taken) < _seconds(last):
-            step.notes.append(
-                f"the reading is dated before the last one ({quoted(meter.get('lastreading'))} at {last})"
-            )
+        step.notes.extend(_doubts(meter, reading, taken))
         return step
 
     async def check(self, step: Step, review: Review) -> None:
@@ -87,6 +85,8 @@ class AddReading(Action):
         selection = await selecting(self.maximo, structure, ())
         child, meters = await selection.branch(_METERS_OF[selection.shape.object])
         add_known(meters, _METER_FIELDS)
+        if "readingtype" in meters.fields and meters.fields["readingtype"].has_list:
+            meters.add("readingtype_maxvalue")
         return selection, child
 
     async def _is_stored(self, step: Step) -> bool | None:
@@ -123,11 +123,32 @@ class AddReading(Action):
         return any(_is_reading(row.values.get(name), sent) for row in rows for name in values)
 
 
+def _doubts(meter: Mapping[str, Value], reading: str, taken: str) -> Iterator[str]:
+    """Only a meter that counts a running total must rise. A gauge has no reading type."""
+    last, last_date = meter.get("lastreading"), meter.get("lastreadingdate")
+    is_running_total = (meter.get("readingtype_maxvalue") or meter.get("readingtype")) == "ACTUAL"
+    new, old = _number(reading), _number(last)
+    if last_date and _seconds(taken) < _seconds(last_date):
+        yield f"the reading is dated before the last one ({quoted(last)} at {last_date})"
+    elif is_running_total and new is not None and old is not None and new < old:
+        yield f"the reading is lower than the last one ({quoted(last)}), which Maximo takes only as a rollover"
+    if meter.get("readingtype") and new is None:
+        yield f"the meter takes a number, not {quoted(reading, 40)}"
+    if _seconds(taken) > time.time():
+        yield "the reading is dated in the future"
+
+
+def _number(reading: Value) -> float | None:
+    """A meter holds its last reading as text, with digit grouping."""
+    try:
+        return float(str(reading).replace(",", ""))
+    except ValueError:
+        return None
+
+
 def _seconds(moment: Value) -> float:
     return datetime.fromisoformat(str(moment)).timestamp()
 
 
 def _is_reading(stored: Value, sent: dict[str, Any]) -> bool:
-    """A meter holds its last reading as text, with digit grouping."""
-    number = stored.replace(",", "") if isinstance(stored, str) else stored
-    return same(Kind.DECIMAL, number, sent["newreading"]) or same(Kind.UPPER, stored, sent["newreading"])
+    return same(Kind.DECIMAL, _number(stored), sent["newreading"]) or same(Kind.UPPER, stored, sent["newreading"])

@@ -1,16 +1,13 @@
 """Lists and runs BIRT reports. They get no parameters, which is how the few that update data are told to."""
 
-import time
 from typing import TYPE_CHECKING
 
 from permitwork.core.errors import Failure, UnknownName
 from permitwork.core.files.text import media_type_of
-from permitwork.core.filters.parse import parse_filter
 from permitwork.core.policy import Policy, forbidden
 from permitwork.core.results import File
-from permitwork.systems.maximo.actions.finding import selecting
+from permitwork.systems.maximo.actions.finding import criteria_for, selecting
 from permitwork.systems.maximo.api.replies import unexpected
-from permitwork.systems.maximo.query.criteria import Criteria
 from permitwork.systems.maximo.query.where import as_params
 
 if TYPE_CHECKING:
@@ -58,16 +55,12 @@ async def run(maximo: "Maximo", structure: str, asked: str, where: str, form: st
 async def _filter(maximo: "Maximo", structure: str, where: str) -> tuple[dict[str, str], int]:
     """A report cannot be narrowed afterwards, so where Maximo cannot apply the filter, it is given the ids."""
     selection = await selecting(maximo, structure, ())
-    criteria = Criteria(selection, maximo.policy, takes_offsets=maximo.reader.takes_offsets)
-    criteria.limit_to_allowed_sites()
-    await criteria.filter_by(parse_filter(where, maximo.settings), time.time())
-    remote, unique_id = criteria.remote(), criteria.selection.shape.unique_id
-    if remote.exact and len(remote.clauses) == 1:
-        count, params = (
-            await maximo.reader.count(criteria.selection, remote.clauses[0], {}),
-            as_params(remote.clauses[0]),
-        )
-    elif unique_id in criteria.selection.fields:
+    criteria = await criteria_for(maximo, selection, where)
+    remote, unique_id = criteria.remote(), selection.shape.unique_id
+    if remote.is_one_exact_clause:
+        (clause,) = remote.clauses
+        count, params = await maximo.reader.count(selection, clause, {}), as_params(clause)
+    elif unique_id in selection.fields:
         ids = [str(record.values[unique_id]) for record in await maximo.reader.scan(criteria, remote, {})]
         count, params = len(ids), {"oslc.where": f"{unique_id} in [{','.join(ids)}]"}
     else:

@@ -14,6 +14,7 @@ from permitwork.core.plans.steps import DRAFT_PREFIX, Step
 from permitwork.core.records.record import Record
 from permitwork.core.records.text import shortened
 from permitwork.core.results import Result
+from permitwork.core.system import Wanted
 from permitwork.core.working_sets.access import Opened
 from permitwork.core.working_sets.staging import stage_steps
 from permitwork.store.rows import WorkingSet
@@ -39,7 +40,12 @@ async def opened_in(call: Call, maximo: "Maximo", ws_id: str, os_name: str | Non
 
 
 async def target_of(
-    call: Call, maximo: "Maximo", ws_id: str | None, os_name: str | None, rest_id: str | None
+    call: Call,
+    maximo: "Maximo",
+    ws_id: str | None,
+    os_name: str | None,
+    rest_id: str | None,
+    wanted: Wanted | None = None,
 ) -> Target:
     """The record as it is now, if policy lets it be read."""
     if ws_id and rest_id:
@@ -47,7 +53,7 @@ async def target_of(
         structure, ref = opened.working_set.subject, opened.ref_of(rest_id)
         if ref.startswith(DRAFT_PREFIX):
             raise Failure("record_not_found", "that record is only a draft", "commit it first")
-        return Target(structure, await one_record(maximo, structure, ref), opened.working_set)
+        return Target(structure, await one_record(maximo, structure, ref, wanted), opened.working_set)
     if not (os_name and rest_id) or is_row_number(rest_id):
         remedy = "give wsId and restId (a row number such as #1), or osName and restId (such as 1001/BEDFORD)"
         raise Failure("bad_arguments", "the record is not fully named", remedy)
@@ -55,7 +61,7 @@ async def target_of(
     # A unique id that the agent has just been shown needs no second guess.
     latest = await latest_query(call, maximo, structure) if rest_id.isdecimal() else None
     ref = (await Opened.by_id(call, latest)).ref_of(rest_id) if latest else maximo.ref_of(rest_id)
-    return Target(structure, await one_record(maximo, structure, ref), None)
+    return Target(structure, await one_record(maximo, structure, ref, wanted), None)
 
 
 async def latest_query(call: Call, maximo: "Maximo", structure: str) -> str | None:

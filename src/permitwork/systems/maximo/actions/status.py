@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from permitwork.core.errors import Failure, UnknownName, quoted
-from permitwork.core.plans.steps import FieldChange, Reply, Step, Verdict
+from permitwork.core.plans.review import Review
+from permitwork.core.plans.steps import DRAFT_PREFIX, FieldChange, Reply, Step, Verdict
 from permitwork.core.records.record import Record
 from permitwork.core.records.values import Kind
 from permitwork.core.system import Dispatch
@@ -19,6 +20,10 @@ _MEMO_FIELD = "np_statusmemo"
 _OTHER_WAY = " (if this site refuses the changeStatus action, the operator can set MAXIMO_STATUS_CHANGE=update)"
 
 
+def _is_draft(target: Record | Step) -> bool:
+    return target.ref.startswith(DRAFT_PREFIX)
+
+
 class ChangeStatus(Action):
     name = "change status"
     order = 100  # The new status may lock the record.
@@ -32,7 +37,9 @@ class ChangeStatus(Action):
         if shape.status_field is None:
             raise Failure("no_status", f"{shape.object} has no status", "change its fields instead")
         domain = await self.maximo.dictionary.choices(structure, "status") or []
-        valid = await Transitions(self.maximo, structure).of_records([one for one in records if not one.locked])
+        transitions = Transitions(self.maximo, structure)
+        # Only a saved record can be asked where it may go.
+        valid = {one.ref: domain if _is_draft(one) else await transitions.of(one) for one in records if not one.locked}
         if domain and not is_known(asked, domain) and not any(meant(asked, own) for own in valid.values()):
             known = [str(status["value"]) for status in domain]
             remedy = f"use one of {', '.join(known)}"
@@ -58,7 +65,13 @@ class ChangeStatus(Action):
         step.fields = {"status": FieldChange(kind=Kind.UPPER, before=current, after=target)}
         onward = await Transitions(self.maximo, structure).after(target)
         domain = await self.maximo.dictionary.choices(structure, "status") or []
-        if onward is None:
+        if _is_draft(record) and onward == []:
+            step.irreversible = f"Maximo allows no change from {quoted(target)}"
+        elif _is_draft(record):
+            step.notes.append(
+                f"undoing this deletes the new record, which Maximo may refuse once it is {quoted(target)}"
+            )
+        elif onward is None:
             step.notes.append(f"it may not be possible to undo this: no record is in {quoted(target)} to tell by")
         elif not any(is_known(name, onward) for name in names_of(current, domain)):
             step.irreversible = f"Maximo allows no change from {quoted(target)} back to {quoted(current)}"
@@ -66,11 +79,17 @@ class ChangeStatus(Action):
             step.notes.append("the memo is kept in the audit trail only: this object's status update takes none")
         return step
 
+    async def check(self, step: Step, review: Review) -> None:
+        if _is_draft(step) and not any(one.op == "create" and one.ref == step.ref for one in review.steps):
+            review.block(f"the new record is no longer staged: ws_discard restId={step.ref} drops its status", step)
+
     @property
     def _by_update(self) -> bool:
         return self.maximo.load(ActionSettings).status_change == "update"
 
     async def send(self, dispatch: Dispatch) -> Reply:
+        if dispatch.current and dispatch.current.values.get("status") == dispatch.step.fields["status"].after:
+            return Reply(verdict=Verdict.ACCEPTED)  # It began in that status, or an earlier step took it there.
         await (self._update(dispatch) if self._by_update else self._call_method(dispatch))
         return Reply(verdict=Verdict.ACCEPTED)
 
@@ -97,7 +116,7 @@ class ChangeStatus(Action):
 
     async def reverse(self, done: Step, current: Record) -> Step | None:
         earlier = done.fields["status"].before
-        choices = await Transitions(self.maximo, done.subject).like(current)
+        choices = await Transitions(self.maximo, done.subject).of(current)
         if earlier not in (choice.get("value") for choice in choices):
             return None
         return await self._to(str(earlier), done.subject, current, None)

@@ -1,7 +1,6 @@
 """The work behind the two status tools, which share a working set so that a change is staged only once."""
 
 import hashlib
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,17 +16,22 @@ from permitwork.core.plans.steps import DRAFT_PREFIX, Step
 from permitwork.core.records.record import Record
 from permitwork.core.results import Result
 from permitwork.core.system import Wanted
+from permitwork.core.working_sets.access import Opened
 from permitwork.core.working_sets.staging import stage_steps
 from permitwork.store.rows import PlanState, WorkingSet
 from permitwork.systems.maximo.actions import staging
+from permitwork.systems.maximo.actions.finding import no_such_record
 from permitwork.systems.maximo.actions.status import ChangeStatus
 from permitwork.systems.maximo.actions.transitions import names_of
 from permitwork.systems.maximo.metadata.names import structure_name
+from permitwork.systems.maximo.query.selection import NEXT_STATUSES
 
 if TYPE_CHECKING:
     from permitwork.store.database import Transaction
     from permitwork.systems.maximo.connector import Maximo
     from permitwork.systems.maximo.tools.status import StatusChange
+
+_WANTED = Wanted({NEXT_STATUSES})
 
 
 @dataclass
@@ -41,7 +45,7 @@ class StatusRequest:
         steps, valid = await self._steps(working_set, records)
         is_blocked = all(step.skipped for step in steps)
         facts: dict[str, Any] = {"verdict": "BLOCKED" if is_blocked else "ALLOWED"}
-        if len(records) == 1:
+        if len(records) == 1 and not records[0].ref.startswith(DRAFT_PREFIX):
             facts["valid_next_statuses"] = [status["value"] for status in valid.get(records[0].ref, ())]
         if is_blocked:
             return Result(facts | {"skipped": len(steps), "skipped_because": staging.why_skipped(steps)})
@@ -98,30 +102,32 @@ class StatusRequest:
 
     async def _records(self) -> tuple[WorkingSet, list[Record]]:
         args = self.args
-        if args.ws_id and not args.rest_id:
+        if args.ws_id:
             opened = await staging.opened_in(self.call, self.maximo, args.ws_id, args.os_name)
-            return opened.working_set, await self._all_of(opened.working_set, [row.ref for row in opened.rows])
-        if args.ws_id and args.rest_id and re.search(r"^#.*[-,]", args.rest_id.strip()):
-            opened = await staging.opened_in(self.call, self.maximo, args.ws_id, args.os_name)
-            refs = opened.refs_of(args.rest_id)
-            return opened.working_set, list(
-                (await self.maximo.read(opened.working_set.subject, refs, Wanted())).values()
-            )
-        ws_id = args.ws_id
+            return opened.working_set, await self._records_in(opened)
+        ws_id = None
         if self._is_by_row_alone and args.os_name:
             ws_id = await staging.latest_query(self.call, self.maximo, structure_name(args.os_name))
-        target = await staging.target_of(self.call, self.maximo, ws_id, args.os_name, args.rest_id)
-        if args.ws_id and target.working_set:
-            return target.working_set, [target.record]
-        return await self._set_of_its_own(target.structure, target.record.ref), [target.record]
+        structure, record, _ = await staging.target_of(
+            self.call, self.maximo, ws_id, args.os_name, args.rest_id, _WANTED
+        )
+        return await self._set_of_its_own(structure, record.ref), [record]
 
-    async def _all_of(self, working_set: WorkingSet, loaded: list[str]) -> list[Record]:
-        if working_set.query:
-            return await self.maximo.matching(working_set, None, Wanted(), self.call.settings.max_staged)
-        staged = await staging.staged_in(self.call, working_set.id)
-        named = dict.fromkeys([*loaded, *(step.ref for step in staged if step.subject == working_set.subject)])
-        refs = [ref for ref in named if ref and not ref.startswith(DRAFT_PREFIX)]
-        return list((await self.maximo.read(working_set.subject, refs, Wanted())).values())
+    async def _records_in(self, opened: Opened) -> list[Record]:
+        working_set, rest_id = opened.working_set, self.args.rest_id
+        if working_set.query and not rest_id:
+            return await self.maximo.matching(working_set, None, _WANTED, self.call.settings.max_staged)
+        subject = working_set.subject
+        staged = [step for step in await staging.staged_in(self.call, working_set.id) if step.subject == subject]
+        every = [*(row.ref for row in opened.rows), *(step.ref for step in staged if step.ref)]
+        refs = opened.refs_of(rest_id) if rest_id else list(dict.fromkeys(every))
+        saved = [ref for ref in refs if not ref.startswith(DRAFT_PREFIX)]
+        found = await self.maximo.read(subject, saved, _WANTED)
+        found |= {step.ref: _as_record(step) for step in staged if step.op == "create"}
+        records = [found[ref] for ref in refs if ref in found]
+        if rest_id and not records:
+            raise no_such_record(subject, rest_id)
+        return records
 
     async def _set_of_its_own(self, structure: str, ref: str) -> WorkingSet:
         """Its id follows from the record, which is how the second tool finds what the first one staged."""
@@ -135,3 +141,7 @@ class StatusRequest:
             return added
 
         return await self.call.store.write(find_or_add)
+
+
+def _as_record(draft: Step) -> Record:
+    return Record(draft.ref, draft.label, values={name: change.after for name, change in draft.fields.items()})

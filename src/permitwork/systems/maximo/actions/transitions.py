@@ -1,7 +1,6 @@
 """Asks Maximo which status can follow which. Sites add and rename statuses, so none is named here."""
 
-import asyncio
-from collections.abc import Sequence
+import json
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -10,9 +9,7 @@ from permitwork.core.records.record import Record
 from permitwork.store.rows import Json
 from permitwork.systems.maximo.api.replies import MaximoError
 from permitwork.systems.maximo.query.criteria import Criteria
-from permitwork.systems.maximo.query.members import ref_of
-from permitwork.systems.maximo.query.paging import Pager
-from permitwork.systems.maximo.query.selection import Selection
+from permitwork.systems.maximo.query.selection import NEXT_STATUSES, Selection
 from permitwork.systems.maximo.query.where import as_params
 
 if TYPE_CHECKING:
@@ -20,7 +17,6 @@ if TYPE_CHECKING:
 
 Statuses = list[Json]  # Each has `value` and `maxvalue`, the internal status that it is a synonym of.
 
-_IDS_AT_ONCE = 200
 _SAMPLES = 5
 _REMEMBERED_SECONDS = 60
 
@@ -31,23 +27,13 @@ class Transitions:
         self._structure = structure
         self._path = f"os/{structure.lower()}"
 
-    async def of_records(self, records: Sequence[Record]) -> dict[str, Statuses]:
-        """The valid next statuses, by ref. One request serves 200 records."""
-        shape = await self._maximo.shape(self._structure)
-        unique_id = shape.unique_id or ""
-        ids = [record.values[unique_id] for record in records if isinstance(record.values.get(unique_id), int)]
-        chunks = (ids[start : start + _IDS_AT_ONCE] for start in range(0, len(ids), _IDS_AT_ONCE))
-        pages = await asyncio.gather(*(self._with_ids(unique_id, chunk) for chunk in chunks))
-        found = {ref_of(member): _listed(member) for page in pages for member in page if "allowedstates" in member}
-        return {record.ref: found[record.ref] if record.ref in found else await self.like(record) for record in records}
+    async def of(self, record: Record) -> Statuses:
+        """The valid next statuses. They cost no request where they were read with the record."""
+        if NEXT_STATUSES in record.values:
+            return _listed(json.loads(str(record.values[NEXT_STATUSES])))
+        return await self._like(record)
 
-    async def _with_ids(self, unique_id: str, ids: Sequence[object]) -> list[Json]:
-        where = f"{unique_id} in [{','.join(map(str, ids))}]"
-        params = {"oslc.select": "allowedstates", "oslc.where": where, "oslc.orderBy": f"+{unique_id}"}
-        client = self._maximo.client
-        return await Pager(client, lambda paging: client.get(self._path, params | paging)).take(len(ids))
-
-    async def like(self, record: Record) -> Statuses:
+    async def _like(self, record: Record) -> Statuses:
         """The next statuses of this record, or of one lately seen with its status and site."""
 
         async def fetch() -> Statuses:
@@ -65,21 +51,21 @@ class Transitions:
             has_it = Condition("status", Op.IN, (status,))
             criteria = Criteria(selection, self._maximo.policy, has_it, fields=selection.shape.fields)
             params = as_params(criteria.remote(case_is_known=True).clauses[0])
-            params |= {"oslc.select": "status,allowedstates", "oslc.pageSize": str(_SAMPLES)}
+            params |= {"oslc.select": f"status,{NEXT_STATUSES}", "oslc.pageSize": str(_SAMPLES)}
             with suppress(MaximoError):  # Some objects cannot be filtered by status.
                 members = (await self._maximo.client.list(self._path, params)).members
                 return [member for member in members if member.get("status") == status]
             return []
 
         samples = await self._maximo.cache.get(self._key("statuses after", status), fetch, list, _REMEMBERED_SECONDS)
-        return [choice for sample in samples for choice in _listed(sample)] if samples else None
+        return [choice for sample in samples for choice in _listed(sample.get(NEXT_STATUSES))] if samples else None
 
     def _key(self, *parts: object) -> str:
         return " ".join(map(str, (*parts, self._structure, self._maximo.connection.fingerprint)))
 
 
-def _listed(member: Json) -> Statuses:
-    return [choice for synonyms in (member.get("allowedstates") or {}).values() for choice in synonyms]
+def _listed(by_internal_status: Json | None) -> Statuses:
+    return [choice for synonyms in (by_internal_status or {}).values() for choice in synonyms]
 
 
 def meant(asked: str, statuses: Statuses) -> str | None:

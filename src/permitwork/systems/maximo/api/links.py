@@ -2,12 +2,12 @@
 
 import base64
 import re
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from permitwork.core.errors import Failure, quoted
 
 UNSETTLED = "?"
-_ID = re.compile(r"[\w~-]{1,1000}", re.ASCII)
+_ID = re.compile(r"(?:[\w~-]|%2F){1,1000}", re.ASCII)
 _TO_BASE64 = str.maketrans("-_~", "=+/")
 
 
@@ -28,7 +28,8 @@ def rest_id(text: str) -> str:
 
 
 def id_in(link: str) -> str:
-    return unquote(link.partition("?")[0].rstrip("/").rpartition("/")[2])
+    """In one spelling, which keeps a slash within it encoded."""
+    return quote(unquote(link.partition("?")[0].rstrip("/").rpartition("/")[2]), safe="")
 
 
 def key_values(ref: str) -> list[str | None] | None:
@@ -36,7 +37,7 @@ def key_values(ref: str) -> list[str | None] | None:
     if not ref.startswith("_"):
         return None
     try:
-        text = base64.b64decode(ref[1:].translate(_TO_BASE64), validate=True).decode()
+        text = base64.b64decode(unquote(ref[1:]).translate(_TO_BASE64), validate=True).decode()
     except ValueError:
         return None
     return [None if part == "~NULL~" else part.replace('"sp"', "/") for part in text.split("/")]

@@ -10,15 +10,13 @@ from permitwork.core.filters.parse import parse_filter
 from permitwork.core.kpis.jobs import History, Job, Progress
 from permitwork.core.kpis.request import KpiArguments
 from permitwork.core.records.values import Kind, Value, moment
+from permitwork.systems.maximo.actions.finding import criteria_for, selecting, structure_for
 from permitwork.systems.maximo.connector import Maximo
 from permitwork.systems.maximo.metadata.objects import is_refusal
-from permitwork.systems.maximo.metadata.stock import usual_structures
-from permitwork.systems.maximo.query.criteria import Criteria
 from permitwork.systems.maximo.query.selection import Selection
 
 Values = dict[str, Value]
 
-_WORK_ORDERS = usual_structures("WORKORDER")
 _OUTAGES = "MXAPIASSETSTATUS"
 _NEEDED = ("wonum", "siteid", "assetnum", "worktype", "istask", "status_maxvalue", "reportdate")
 _COSTS = ("actlabcost", "actmatcost", "acttoolcost", "actservcost")
@@ -27,9 +25,9 @@ _PROGRESS = dict.fromkeys(("COMP", "CLOSE", "HISTEDIT"), Progress.DONE) | {"CAN"
 
 
 async def history(maximo: Maximo, args: KpiArguments) -> History:
-    selection = await _work_orders(maximo)
-    selection.add_all([*_NEEDED, *(name for name in _USED if name in selection.shape.fields)])
-    criteria = await _criteria(maximo, selection, args.where)
+    selection = await selecting(maximo, await structure_for(maximo, "WORKORDER"), _USED)
+    selection.add_all(_NEEDED)
+    criteria = await criteria_for(maximo, selection, args.where)
     is_dated = Kind.DATETIME in criteria.kinds.values()
     await criteria.filter_by(parse_filter(_period(args, selection), maximo.settings), time.time())
     zone, unplaced = await maximo.zone(), Counter[str]()
@@ -44,19 +42,6 @@ async def history(maximo: Maximo, args: KpiArguments) -> History:
     return History("Maximo", now, jobs(), covers=[] if is_dated else [now.date()], downtime_left_out=unplaced)
 
 
-async def _work_orders(maximo: Maximo) -> Selection:
-    """Through the first structure that this site has, and that the user and the policy may read."""
-    refusals = []
-    for structure in _WORK_ORDERS:
-        try:
-            return await Selection.of(maximo.dictionary, structure)
-        except Failure as failure:
-            if not _is_unavailable(failure):
-                raise
-            refusals.append(failure)
-    raise refusals[0]
-
-
 def _is_unavailable(failure: Failure) -> bool:
     return is_refusal(failure) or failure.code in ("unknown_structure", "unknown_field", "policy_denied")
 
@@ -68,20 +53,13 @@ def _period(args: KpiArguments, selection: Selection) -> str | None:
     return f"historyflag = false or reportdate >= '{args.since}' or targcompdate >= '{args.since}'"
 
 
-async def _criteria(maximo: Maximo, selection: Selection, where: str | None) -> Criteria:
-    criteria = Criteria(selection, maximo.policy, takes_offsets=maximo.reader.takes_offsets)
-    criteria.limit_to_allowed_sites()
-    await criteria.filter_by(parse_filter(where, maximo.settings), time.time())
-    return criteria
-
-
 async def _downtime(maximo: Maximo, unplaced: Counter[str]) -> dict[tuple[Value, Value], float]:
     """By site and work order. A work order's own `downtime` is only a flag."""
     hours: defaultdict[tuple[Value, Value], float] = defaultdict(float)
     try:
         selection = await Selection.of(maximo.dictionary, _OUTAGES)
         selection.add_all(["siteid", "wonum"])
-        criteria = await _criteria(maximo, selection, "downtime > 0")
+        criteria = await criteria_for(maximo, selection, "downtime > 0")
         async for records in maximo.reader.stream(criteria):
             for outage in (record.values for record in criteria.narrow(records)):
                 hours[outage["siteid"], outage["wonum"]] += _total([outage["downtime"]]) or 0

@@ -32,7 +32,8 @@ class Criteria:
         return {name: known.kind for name, known in self.fields.items()}
 
     async def filter_by(self, tree: Filter, now: float) -> None:
-        spelt = {name: await self._resolve(name) for name in {condition.name for condition in conditions(tree)}}
+        names = dict.fromkeys(condition.name for condition in conditions(tree))
+        spelt = {name: (await self.resolve(name))[0] for name in names}
         tree = rewritten(tree, lambda condition: replace(condition, name=spelt[condition.name]))
         has_dates = any(self.fields[name].kind in (Kind.DATE, Kind.DATETIME) for name in spelt.values())
         zone = await self.selection.dictionary.zone() if has_dates else UTC
@@ -55,7 +56,8 @@ class Criteria:
             if direction and (len(direction) > 1 or direction[0] not in _DIRECTIONS):
                 raise Failure("bad_order", f"cannot sort by {quoted(rule, 60)}", "write field, or -field to descend")
             descending = name.startswith("-") or any(map(_DIRECTIONS.get, direction))
-            self.ordering.append((await self._resolve(name.lstrip("+-")), descending))
+            spelt, _ = await self.resolve(name.lstrip("+-"))
+            self.ordering.append((spelt, descending))
 
     def remote(self, *, case_is_known: bool = False) -> Remote:
         compiler = Compiler(
@@ -77,10 +79,11 @@ class Criteria:
     def sorted(self, records: list[Record]) -> list[Record]:
         return sort(records, self.ordering, self.kinds)
 
-    async def _resolve(self, name: str) -> str:
+    async def resolve(self, name: str) -> tuple[str, Field]:
+        """Selects a field, and gives its name as records will hold it."""
         spelt, known = await self.selection.add_path(name.removeprefix("rel."))
         self.fields[spelt] = known
-        return spelt
+        return spelt, known
 
     async def _check_values(self, condition: Condition) -> None:
         name = condition.name

@@ -7,10 +7,11 @@ from permitwork.core.policy import Policy
 from permitwork.core.records.record import Record
 from permitwork.core.records.shapes import Shape
 from permitwork.core.records.values import Value
+from permitwork.core.results import compact_json
 from permitwork.store.rows import Json
 from permitwork.systems.maximo.api.links import id_in
 from permitwork.systems.maximo.api.replies import unexpected
-from permitwork.systems.maximo.query.selection import Selection
+from permitwork.systems.maximo.query.selection import NEXT_STATUSES, Selection
 
 _DISPLACED = "$alias_this_attr$"  # Where a field goes when a relationship of the same name is selected.
 
@@ -43,6 +44,8 @@ def keys_as_spoken(shape: Shape) -> list[str]:
 def _record(member: Json, selection: Selection, policy: Policy) -> Record:
     shape = selection.shape
     values = {name: value_of(member, selection.key_of(name)) for name in selection.fields}
+    if selection.with_next_statuses and NEXT_STATUSES in member:
+        values[NEXT_STATUSES] = compact_json(member[NEXT_STATUSES])
     keys = {name: values[name] for name in shape.own_keys if values.get(name) is not None}
     named = [name for name in keys_as_spoken(shape) if keys.get(name, 0) != 0]
     unique = values.get(shape.unique_id or "")

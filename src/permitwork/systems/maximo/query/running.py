@@ -46,7 +46,7 @@ class QueryRun:
         remote = criteria.remote()
         # A working set that began as a count shows rows when it is loaded.
         size = min(self._query.page_size or (0 if self._working_set.total is None else _USUAL_PAGE), _LARGEST_PAGE)
-        if not (remote.exact and len(remote.clauses) == 1 and criteria.sorts_remotely):
+        if not (remote.is_one_exact_clause and criteria.sorts_remotely):
             page = await self._narrowed_page(view, criteria, remote, params, seen, size)
         elif size == 0:
             total = await self._reader.count(view.selection, remote.clauses[0], params)
@@ -63,13 +63,11 @@ class QueryRun:
         criteria = await self.criteria(wanted)
         await criteria.filter_by(parse_filter(where, self._settings), self._asked_at)
         remote = criteria.remote()
-        is_counted_exactly = remote.exact and len(remote.clauses) == 1
+        scan_limit = limit if remote.is_one_exact_clause else None
         try:
-            records = await self._reader.scan(
-                criteria, remote, await self.params(), limit if is_counted_exactly else None
-            )
+            records = await self._reader.scan(criteria, remote, await self.params(), scan_limit)
         except TooManyRows as error:
-            raise (too_many_records(limit) if is_counted_exactly else error) from None
+            raise (too_many_records(limit) if scan_limit else error) from None
         if len(records) > limit:
             raise too_many_records(limit)
         return criteria.sorted(records)
@@ -150,10 +148,8 @@ class QueryRun:
     async def _reread(self, view: View, criteria: Criteria, refs: list[str], *, is_fresh: bool) -> list[Record]:
         """Leaves out records that were deleted, or changed so as not to match, since the list was made."""
         if not is_fresh:
-            refs = [
-                record.ref
-                for record in criteria.narrow([*(await self._reader.by_refs(criteria.selection, refs)).values()])
-            ]
+            current = await self._reader.by_refs(criteria.selection, refs)
+            refs = [record.ref for record in criteria.narrow(list(current.values()))]
         return list((await self._reader.by_refs(view.selection, refs, view.child_filters())).values())
 
     async def _why_nothing_matched(self, criteria: Criteria) -> str | None:

@@ -1,6 +1,6 @@
 """What to fetch of a record and its related rows. Every name is checked, since Maximo ignores wrong ones."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from permitwork.core.errors import Failure, UnknownName, quoted
@@ -11,6 +11,7 @@ from permitwork.systems.maximo.metadata.dictionary import Dictionary
 from permitwork.systems.maximo.metadata.names import is_name
 
 INTERNAL_VALUE = "_maxvalue"
+NEXT_STATUSES = "allowedstates"  # No field, but it can be wanted like one. A record holds it as JSON text.
 _DERIVED = {INTERNAL_VALUE: Kind.UPPER, "_description": Kind.TEXT}  # They come with the field they are named after.
 _DEEPEST = 5
 _LONGEST_SELECT = 2000
@@ -25,6 +26,7 @@ class Selection:
     child_path: ChildPath | None = ()  # None outside the structure.
     fields: dict[str, Field] = field(default_factory=dict)
     branches: dict[str, "Selection"] = field(default_factory=dict)
+    with_next_statuses: bool = False
 
     def __post_init__(self) -> None:
         shape = self.shape
@@ -36,7 +38,8 @@ class Selection:
     async def of(cls, dictionary: Dictionary, structure: str, wanted: Wanted | None = None) -> "Selection":
         wanted = wanted or Wanted()
         selection = cls(dictionary, structure, await dictionary.shape(structure, wanted.children))
-        selection.add_all(sorted(wanted.fields))
+        selection.add_all(sorted(wanted.fields - {NEXT_STATUSES}))
+        selection.with_next_statuses = NEXT_STATUSES in wanted.fields
         for path in sorted(wanted.children):
             node = selection
             for name in path:
@@ -103,6 +106,15 @@ class Selection:
             node = node.branches[key]
         return ".".join((*node.relations[len(self.relations) :], name))
 
+    def hops(self) -> Iterator[str]:
+        """For each relationship that is followed from here, at any depth: the prefix of its child filter."""
+        for node in self.branches.values():
+            yield self.hop_to(node)
+            yield from node.hops()
+
+    def hop_to(self, branch: "Selection") -> str:
+        return f"{self.shape.object}.{branch.relations[-1]}".lower()
+
     def key_of(self, name: str) -> str:
         """A field goes by an alias when a relationship of the same name is selected, as with `location`."""
         return f"own_{name}" if name in self.branches else name
@@ -115,6 +127,7 @@ class Selection:
         own = ",".join(name for name in self.fields if name in self.shape.fields and name not in self.branches)
         parts = ["*" if len(own) > _LONGEST_SELECT or (self.relations and len(own) > 300) or not own else own]
         parts += [f"{name}--{self.key_of(name)}" for name in self.fields if name in self.branches]
+        parts += [NEXT_STATUSES] if self.with_next_statuses else []
         for key, node in self.branches.items():
             parts.append(f"{'rel.' if node.child_path is None else ''}{key}{{{node._as_select()}}}")
         return ",".join(parts)

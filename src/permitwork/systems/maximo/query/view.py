@@ -1,6 +1,7 @@
 """What an agent asked to see of each record: its columns, and its child rows filtered, sorted and cut."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -87,10 +88,10 @@ class View:
         """Lets Maximo trim child rows, to save bytes. Nothing rests on it, since the filter is applied here too."""
         params: dict[str, str] = {}
         paths = {path.partition(".")[0] for path, _ in self.columns.values()}
+        hops = Counter(self.selection.hops())  # A filter trims every use of its relationship.
         for key, view in self.tables.items():
-            clauses = view.criteria.remote().clauses
-            if len(clauses) == 1 and key not in paths:
-                prefix = f"{self.selection.shape.object}.{view.selection.relations[-1]}".lower()
+            clauses, prefix = view.criteria.remote().clauses, self.selection.hop_to(view.selection)
+            if len(clauses) == 1 and key not in paths and hops[prefix] == 1:
                 own = tuple(term for term in clauses[0] if not term.is_internal and "." not in term.name)
                 params |= as_params(own, prefix)
         return params

@@ -43,6 +43,11 @@ class Remote(NamedTuple):
     clauses: list[Clause]  # Their union holds every matching record.
     exact: bool  # And no other.
 
+    @property
+    def is_one_exact_clause(self) -> bool:
+        """Only then can Maximo count, group or page the matches: several clauses may share rows."""
+        return self.exact and len(self.clauses) == 1
+
 
 _ANYTHING = Remote([()], exact=False)
 
@@ -129,14 +134,9 @@ class Compiler:
         if isinstance(value, bool):
             return str(int(value))
         if isinstance(value, int | float):
-            is_whole = value == int(value)
-            return (
-                str(int(value))
-                if is_whole
-                else format(Decimal(str(value)), "f")
-                if field.kind is Kind.DECIMAL
-                else None
-            )
+            if value == int(value):
+                return str(int(value))
+            return format(Decimal(str(value)), "f") if field.kind is Kind.DECIMAL else None
         text = str(value)
         if not field.kind.is_text:
             return f'"{text}T00:00:00"' if field.kind is Kind.DATE else f'"{text}"'

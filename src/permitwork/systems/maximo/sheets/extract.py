@@ -46,7 +46,7 @@ def _columns(view: View, prefix: str = "") -> dict[str, Kind]:
 
 async def _pages(maximo: Maximo, view: View, criteria: Criteria, params: dict[str, str]) -> AsyncIterator[Page]:
     remote = criteria.remote()
-    if remote.exact and len(remote.clauses) == 1 and criteria.sorts_remotely:
+    if remote.is_one_exact_clause and criteria.sorts_remotely:
         pager = maximo.reader.pager(view.selection, remote.clauses[0], params | view.child_filters(), criteria.ordering)
         while not pager.exhausted:
             records = records_of(await pager.take_page(), view.selection, maximo.policy)

@@ -24,8 +24,8 @@ class StatusChange(OnRecord):
 
 @STATUS.tool(Effect.STAGE)
 async def maximo_plan_status_change(call: Call, args: StatusChange) -> Result:
-    """Stage and preview a status change of restId (with wsId or osName), or else of every row of wsId's query, shown
-    or not. It runs after the other changes staged there. A new record must be committed first."""
+    """Stage and preview a status change of restId (with wsId, or with osName: 1001/BEDFORD), or else of every row of
+    wsId, shown or not. It runs after the other changes staged there, a create too."""
     from permitwork.systems.maximo.actions.status_request import StatusRequest
 
     return await StatusRequest(call, maximo_of(call), args).plan()

@@ -65,7 +65,7 @@ class Grouping:
 
     def _clause(self, narrower: Filter) -> Clause:
         remote = replace(self._criteria, tree=all_of(self._criteria.tree, narrower)).remote()
-        if not remote.exact or len(remote.clauses) != 1:  # Several clauses may share rows.
+        if not remote.is_one_exact_clause:
             raise CannotGroup
         return remote.clauses[0]
 

@@ -9,7 +9,7 @@ from permitwork.core.aggregates.periods import day_of
 from permitwork.core.aggregates.request import Group
 from permitwork.core.filters.tree import Condition, Filter, Op, all_of
 from permitwork.core.records.values import Kind
-from permitwork.systems.maximo.api.replies import Listing
+from permitwork.systems.maximo.api.replies import Listing, listing
 from permitwork.systems.maximo.connector import Maximo
 from permitwork.systems.maximo.query.selection import Selection
 from permitwork.systems.maximo.query.where import Clause, as_params
@@ -32,16 +32,16 @@ async def by_period(
 
     async def end(sign: str) -> Listing:
         params = {"oslc.select": name, "oslc.orderBy": sign + name, "oslc.pageSize": "1", "collectioncount": "1"}
-        return await maximo.client.list(f"os/{selection.structure.lower()}", as_params(filled) | params)
+        return listing(await maximo.reader.get(f"os/{selection.structure.lower()}", as_params(filled) | params))
 
     def bound(op: Op, day: date) -> Condition:
         start = day if kind is Kind.DATE else datetime.combine(day, time(), zone)
         return Condition(name, op, (start.isoformat(),))
 
     ends = await asyncio.gather(end("+"), end("-"))
-    if not all(listing.members and listing.members[0].get(name) for listing in ends):
+    if not all(page.members and page.members[0].get(name) for page in ends):
         return None
-    first, last = (day_of(kind, listing.members[0][name], zone) for listing in ends)
+    first, last = (day_of(kind, page.members[0][name], zone) for page in ends)
     starts = [first, *islice(period.starts(first, last), _MOST_PERIODS)]
     if len(starts) > min(_MOST_PERIODS, (ends[0].total or 0) // _ROWS_WORTH_A_REQUEST):
         return None

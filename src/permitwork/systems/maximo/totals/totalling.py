@@ -1,13 +1,11 @@
 """Chooses how a total is worked out."""
 
-import time
 from datetime import UTC
 
 from permitwork.core.aggregates.folding import Tally
 from permitwork.core.aggregates.request import TotalsArguments, parse_totals
 from permitwork.core.filters.evaluate import predicate
-from permitwork.core.filters.parse import parse_filter
-from permitwork.core.records.shapes import Field
+from permitwork.systems.maximo.actions.finding import criteria_for
 from permitwork.systems.maximo.connector import Maximo
 from permitwork.systems.maximo.query.criteria import Criteria
 from permitwork.systems.maximo.query.selection import Selection
@@ -15,17 +13,8 @@ from permitwork.systems.maximo.totals.grouping import CannotGroup, Grouping
 
 
 async def total(maximo: Maximo, structure: str, where: str | None, args: TotalsArguments) -> Tally:
-    selection = await Selection.of(maximo.dictionary, structure)
-    criteria = Criteria(selection, maximo.policy, takes_offsets=maximo.reader.takes_offsets)
-    criteria.limit_to_allowed_sites()
-    await criteria.filter_by(parse_filter(where, maximo.settings), time.time())
-
-    async def resolve(name: str) -> tuple[str, Field]:
-        spelt, field = await criteria.selection.add_path(name.removeprefix("rel."))
-        criteria.fields[spelt] = field
-        return spelt, field
-
-    totals = await parse_totals(args, resolve)
+    criteria = await criteria_for(maximo, await Selection.of(maximo.dictionary, structure), where)
+    totals = await parse_totals(args, criteria.resolve)
     zone = await maximo.zone() if totals.needs_zone else UTC
     try:
         return await Grouping(maximo, criteria, Tally(totals, zone)).run()
