@@ -64,6 +64,12 @@ def test_an_input_of_a_record_change_is_no_change_either():
     assert described(step).splitlines()[2:] == ['- update a: empty → "x"', '- with by: "ann"', '    on "1"']
 
 
+def test_subjects_and_fields_go_by_their_titles():
+    step = Step(subject="WO", op="update", ref="1", label="1", fields={"x:a": change("p", "q")})
+    text = described(step, titles={"WO": "Issue", "x:a": "Owner"})
+    assert ("change 1 Issue record in" in text, '- update Owner: "p" → "q"' in text) == (True, True)
+
+
 def test_lines_of_a_long_text_come_and_go_and_only_xml_is_parted_between_tags():
     old = "".join(f"line {n}\n" for n in range(9))
     step = action("deploy script", fields={"source": change(old, old.replace("line 1\n", "") + "# <a><b>\n")})

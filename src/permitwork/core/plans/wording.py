@@ -1,12 +1,13 @@
 """A plan in words for the person who decides. Whatever came from a record or an agent is quoted on one line."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import Any, NamedTuple
 
 from permitwork.core.errors import printable, quoted
 from permitwork.core.plans.desk import PlanView
-from permitwork.core.plans.diff import Line, diff_of
+from permitwork.core.plans.diff import Line, changes_of, diff_of, inputs_of
 from permitwork.core.plans.outcomes import Outcome
 from permitwork.core.plans.parts import plan_spans
 from permitwork.core.plans.review import Findings, Remarks
@@ -14,17 +15,61 @@ from permitwork.core.plans.steps import Step
 from permitwork.store.rows import Plan
 
 _RECORDS_DESCRIBED = 10
+_ACTIONS_NAMED = 3
+
+
+class _Limits(NamedTuple):
+    """The most that a summary shows. None is no limit."""
+
+    text: int | None = None
+    labels: int | None = None
+    lines: int | None = None
+    actions: int | None = None
+
+
+_BRIEF = _Limits(text=100, labels=3, lines=12, actions=3)
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def headline(plan: Plan) -> str:
+def title_of(steps: Sequence[Step]) -> str:
+    """Such as `delete 1 record, change status on 3 records` or `run SQL`."""
+    records = Counter(op for op, _ in {(step.op, step.record_key) for step in steps if step.op != "action"})
+    parts = [f"{op} {counted(records[op], 'record')}" for op in ("delete", "create", "update") if records[op]]
+    by_action: dict[str, list[Step]] = {}
+    for step in steps:
+        if step.op == "action":
+            by_action.setdefault(step.action or step.op, []).append(step)
+    parts += [_action_title(name, alike) for name, alike in list(by_action.items())[:_ACTIONS_NAMED]]
+    if len(by_action) > _ACTIONS_NAMED:
+        parts.append(f"and {counted(len(by_action) - _ACTIONS_NAMED, 'other kind')} of action")
+    return printable(", ".join(parts))
+
+
+def _action_title(name: str, steps: Sequence[Step]) -> str:
+    phrase = name if " " in name else f"run the action {name}"  # One word is an identifier, such as task.add.
+    if not any(map(_has_no_record, steps)):
+        return f"{phrase} on {counted(len({step.record_key for step in steps}), 'record')}"
+    return phrase if len(steps) == 1 else f"{phrase} ({len(steps):,} times)"
+
+
+def _has_no_record(step: Step) -> bool:
+    return step.op == "action" and not step.ref
+
+
+def headline(plan: Plan, steps: Sequence[Step] = ()) -> str:
+    """Only with the steps can it name the actions that concern no record."""
     findings = Findings.model_validate(plan.review)
-    what = counted(findings.records, f"{'/'.join(findings.subjects)} record")
+    if any(map(_has_no_record, steps)):
+        asked = f"{title_of(steps)} in"
+    elif findings.only_reads:
+        asked = "read from"
+    else:
+        subjects = "/".join(findings.titles.get(name, name) for name in findings.subjects)
+        asked = f"change {counted(findings.records, f'{subjects} record')} in"
     place = plan.system if plan.connection_name in ("default", "sandbox") else f"{plan.system} {plan.connection_name}"
-    asked = "read from" if findings.only_reads else f"change {what} in"
     return printable(f"{plan.caller}'s agent asks to {asked} {place} ({plan.address})")
 
 
@@ -32,9 +77,8 @@ def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False, part: in
     """The whole diff, or with `brief` a summary that says it is one. A plan in parts is brief without `part`."""
     findings, count = Findings.model_validate(plan.review), len(plan_spans(plan))
     brief = brief or (count > 1 and part is None)
-    diff = diff_of(steps)
-    text_limit, labels, lines = (100, 3, 12) if brief else (None, None, None)
-    parts = [f"{headline(plan)}.", ""]
+    limits = _BRIEF if brief else _Limits()
+    parts = [f"{headline(plan, steps if count == 1 else ())}.", ""]
     if count > 1:
         parts += ["The whole plan:", *(f"- {printable(kind)}: {n:,}" for kind, n in sorted(findings.overview.items()))]
         rest = f"`permitwork plans {plan.id} --part N` shows each"
@@ -42,21 +86,12 @@ def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False, part: in
     elif brief:
         operations = Counter(step.action or step.op for step in steps)
         parts.append(f"Summary ({', '.join(f'{n:,} {printable(op)}' for op, n in operations.items())}):")
-    about = {step.label: step.about for step in steps}
-    for records, run in groupby(list(diff.items())[:lines], lambda item: list(dict.fromkeys(item[1]))):
-        parts += [f"- {_line(line, text_limit)}" for line, _ in run]
-        if len(records) <= _RECORDS_DESCRIBED and not brief:
-            parts += [
-                f"    on {quoted(label)} {quoted(about[label], 70) if about[label] else ''}".rstrip()
-                for label in records
-            ]
-        else:
-            parts.append(f"    on {_records(records, labels)}")
-    if lines and len(diff) > lines:
-        parts.append(f"- and {counted(len(diff) - lines, 'more change')}")
-    parts += _section("Cannot be undone", findings.cannot_undo, labels, lines)
-    parts += _section("Warnings", findings.warnings, labels, lines)
-    parts += _section("Skipped", findings.skipped, labels, lines)
+    parts += _record_changes([step for step in steps if step.op != "action"], findings.titles, limits)
+    parts += _actions([step for step in steps if step.op == "action"], limits)
+    is_lone = len(steps) == 1 and _has_no_record(steps[0])  # Then a remark can only be about that action.
+    parts += _section("Cannot be undone", findings.cannot_undo, limits, named=not is_lone)
+    parts += _section("Warnings", findings.warnings, limits, named=not is_lone)
+    parts += _section("Skipped", findings.skipped, limits)
     return "\n".join(parts)
 
 
@@ -65,8 +100,9 @@ def describe_pause(plan: Plan, outcomes: Sequence[Outcome]) -> str:
     for outcome in outcomes:
         for question in outcome.journal.questions:
             asked.setdefault(quoted(question.text), []).append(outcome.label)
-    parts = [f"{headline(plan)}. It was approved, and is paused.", *_section(f"{plan.system} asks", asked, 10, None)]
-    return "\n".join([*parts, "", "Answer to go on; decline to stop here."])
+    start = f"{headline(plan)}. It was approved, and is paused."
+    questions = _section(f"{plan.system} asks", asked, _Limits(labels=_RECORDS_DESCRIBED))
+    return "\n".join([start, *questions, "", "Answer to go on; decline to stop here."])
 
 
 def describe_outcome(view: PlanView) -> str:
@@ -81,14 +117,60 @@ def describe_outcome(view: PlanView) -> str:
     return "\n".join(lines + ([f"- and {view.unlisted:,} more"] if view.unlisted else []))
 
 
-def _line(line: Line, limit: int | None) -> str:
+def _record_changes(steps: Sequence[Step], titles: Mapping[str, str], limits: _Limits) -> list[str]:
+    """Each change once, with the records that it applies to."""
+    diff, about = diff_of(steps), {step.label: step.about for step in steps}
+    parts = []
+    for labels, run in groupby(list(diff.items())[: limits.lines], lambda item: list(dict.fromkeys(item[1]))):
+        titled = (line._replace(field=titles.get(line.field, line.field)) for line, _ in run)
+        parts += [f"- {_line(line, limits.text, with_op=True)}" for line in titled]
+        parts += [f"    {place}" for place in _places(labels, about, limits)]
+    return parts + _rest("-", len(diff), limits.lines, "more change")
+
+
+def _actions(steps: Sequence[Step], limits: _Limits) -> list[str]:
+    """An action makes sense only in one piece: its name, what it is done to, its effects and its inputs."""
+    alike: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+    for step in steps:
+        effects = [_line(line, limits.text, with_op=line.op != step.action) for line in changes_of(step)]
+        inputs = [text for name, value in inputs_of(step).items() for text in _input(name, value, limits.text)]
+        alike.setdefault((step.action or step.op, tuple(filter(None, effects + inputs))), []).append(step.label)
+    about, parts = {step.label: step.about for step in steps}, []
+    for (name, details), labels in list(alike.items())[: limits.actions]:
+        places = [] if len(labels) == 1 and labels[0] == name else _places(labels, about, limits)
+        heading, below = (f"{printable(name)} {places[0]}", []) if len(places) == 1 else (printable(name), places)
+        parts += [f"- {heading}", *(f"    {text}" for text in (*details[: limits.lines], *below))]
+        parts += _rest("   ", len(details), limits.lines, "more line")
+    return parts + _rest("-", len(alike), limits.actions, "more action")
+
+
+def _line(line: Line, limit: int | None, *, with_op: bool) -> str:
     before, after = ("empty" if value is None else quoted(value, limit) for value in (line.before, line.after))
-    start = printable(line.op if line.op.endswith(f" {line.field}") else f"{line.op} {line.field}".strip())
+    if line.is_input:
+        return f"with {printable(line.field)}: {after}"
+    start = printable(f"{line.op} {line.field}".strip() if with_op else line.field)
     if line.before is None and line.after is None:
         return start
     if line.op in ("create", "delete"):
         return f"{start}: {after if line.op == 'create' else before}"
+    if line.field.endswith("]") and None in (line.before, line.after):  # A line of a long text comes or goes.
+        return f"{start}: {f'+ {after}' if line.before is None else f'- {before}'}"
     return f"{start}: {before} → {after}"
+
+
+def _input(name: str, value: Any, limit: int | None) -> list[str]:
+    """A list of objects takes a line for each."""
+    if isinstance(value, list) and value and all(isinstance(one, dict) for one in value):
+        return [text for number, one in enumerate(value, 1) for text in _input(f"{name}[{number}]", one, limit)]
+    text = quoted(value, limit)
+    is_long = limit and not isinstance(value, str) and len(text) > limit
+    return [f"{printable(name)}: {f'{text[:limit]}…' if is_long else text}"]
+
+
+def _places(labels: list[str], about: Mapping[str, str], limits: _Limits) -> list[str]:
+    if limits.labels or len(labels) > _RECORDS_DESCRIBED:
+        return [f"on {_records(labels, limits.labels)}"]
+    return [f"on {quoted(label)} {quoted(about[label], 70) if about[label] else ''}".rstrip() for label in labels]
 
 
 def _records(labels: list[str], most: int | None) -> str:
@@ -98,7 +180,13 @@ def _records(labels: list[str], most: int | None) -> str:
     return (f"{counted(len(distinct), 'record')}: " if len(distinct) > 1 else "") + named + rest
 
 
-def _section(title: str, remarks: Remarks, labels: int | None, lines: int | None) -> list[str]:
-    listed = [f"- {printable(text)} ({_records(records, labels)})" for text, records in list(remarks.items())[:lines]]
-    more = [f"- and {len(remarks) - lines:,} more"] if lines and len(remarks) > lines else []
-    return ["", f"{title}:", *listed, *more] if remarks else []
+def _section(title: str, remarks: Remarks, limits: _Limits, *, named: bool = True) -> list[str]:
+    listed = [
+        f"- {printable(text)}" + (f" ({_records(labels, limits.labels)})" if named else "")
+        for text, labels in list(remarks.items())[: limits.lines]
+    ]
+    return ["", f"{title}:", *listed, *_rest("-", len(remarks), limits.lines, "more remark")] if remarks else []
+
+
+def _rest(lead: str, count: int, shown: int | None, noun: str) -> list[str]:
+    return [f"{lead} and {counted(count - shown, noun)}"] if shown and count > shown else []

@@ -42,7 +42,9 @@ async def test_every_call_is_approved_and_audited_without_its_rows(connect, mode
     for _ in range(2):
         assert (await agent.call(TOOL, sql=f"{sql} -- harmless", reason="month end")).column("N") == ["rows!"]
     first, _ = agent.approver.questions
-    assert all(part in first for part in ("asks to read from maximo", f'"{sql}"', "month end", "bypasses"))
+    assert all(
+        part in first for part in ("asks to run SQL in maximo", f'\n    sql: "{sql}"\n', "month end", "bypasses")
+    )
     trail = (await agent.call("maximo_get_audit_logs")).text
     assert trail.count(sql) == trail.count("month end") == 2
     assert "rows!" not in trail

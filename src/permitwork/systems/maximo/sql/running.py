@@ -38,7 +38,9 @@ class RunSql(Action):
     async def plan(self, script: str, sql: str, reason: str | None) -> Step:
         if limits_data(self.maximo.policy):
             raise forbidden("SQL, which cannot be held to its limits")
-        step = await self.step(NO_RECORD, None, {"sql": checked_statement(sql), "reason": reason}, script)
+        inputs = {"sql": checked_statement(sql), "reason": reason, "script": script}
+        step = await self.step(NO_RECORD, None, inputs, script)
+        step.label = self.name
         step.needs_person = step.only_reads = True
         return step
 
