@@ -26,6 +26,8 @@ async def test_differences_are_listed_staged_and_then_gone(production, connect_c
     maximo.sql("insert into alndomain (domainid, value, valueid) values ('PERMIT', 'HOT', 'PERMIT|HOT')")
     maximo.sql("update synonymdomain set description = 'Shut' where value = '5CLOSED'")
     maximo.add_attribute("ASSET", "permitnum", "UPPER8", domain="PERMIT")
+    maximo.add_attribute("ASSET", "doomed")
+    maximo.sql("update maxattributecfg set changed = 'R' where attributename = 'DOOMED'")
     maximo.sql("update autoscript set source = 'x = 1' where autoscript = 'SITESUMMARY'")
     maximo.sql("insert into autoscriptvars (autoscript, varname) values ('SITESUMMARY', 'site')")
     production.sql("insert into autoscript (autoscript) values ('ONLYHERE')")

@@ -35,8 +35,12 @@ async def test_a_new_field_with_a_domain_can_be_queried_at_once(copilot, maximo,
 
     await apply_in_admin_mode(copilot)
 
-    assert "add attribute WORKORDER.PERMITNUM" in copilot.approver.questions[-2]
-    assert 'Admin Mode state: "ON" → "OFF"' in copilot.approver.questions[-1]
+    *_, applying, turning_off = copilot.approver.questions
+    assert "asks to configure database in maximo" in applying
+    added = 'add attribute WORKORDER.PERMITNUM: "UPPER(8); defaultvalue HOT; domainid PERMIT; title Permit"'
+    assert f'- configure database\n    level: "STRUCT"\n    {added}\n\n' in applying
+    assert "asks to switch Admin Mode in maximo" in turning_off
+    assert '- switch Admin Mode\n    state: "ON" → "OFF"' in turning_off
     done = await copilot.call("maximo_dbconfig_apply_status")
     assert (done["phase"], done["adminMode"]) == ("CLEAN", "OFF")
     assert (await copilot.query(select=["*"], pageSize=1)).column("permitnum") == ["HOT"]
@@ -60,6 +64,7 @@ async def test_an_object_with_an_index_a_relationship_and_a_structure(copilot, m
     index = {"name": "PERMIT_NDX1", "uniquerule": "U", "maxsyskeys": [{"colname": "PERMITNUM", "colseq": 1}]}
     await create(copilot, OBJECTS, objectname="PERMIT", maxattributecfg=[PERMIT], maxsysindexes=[index])
     await apply_in_admin_mode(copilot)
+    assert 'build index PERMIT.PERMIT_NDX1: "on PERMITNUM; unique Y"' in copilot.approver.questions[-2]
     assert maximo.sql("select 1 from pragma_index_list('permit') where \"unique\"")
     detail = {"objectname": "PERMIT", "objectid": 1, "hierarchypath": "PERMIT"}
     await create(copilot, "DMMAXINTOBJECT", intobjectname="XPERMIT", usewith="OSLC", maxintobjdetail=[detail])
@@ -78,6 +83,26 @@ async def test_deleting_an_attribute(copilot, maximo):
     assert (await copilot.fail("os_query_builder", osName="MXAPIASSET", select=["permitnum"])).code == "unknown_field"
 
 
+async def test_a_new_length_is_not_taken_for_a_deletion(copilot, maximo):
+    """Maximo marks it D, which on an index means a drop."""
+    maximo.add_attribute("ASSET", "permitnum", "UPPER8")
+    await commit(copilot, await stage_rows(copilot, "ASSET", {"attributename": "PERMITNUM", "length": 4}))
+    assert maximo.sql("select changed from maxattributecfg where attributename = 'PERMITNUM'") == [{"changed": "D"}]
+    await apply_in_admin_mode(copilot)
+    assert 'change attribute ASSET.PERMITNUM: "length 8 → 4"' in copilot.approver.questions[-2]
+
+
+async def test_an_index_is_dropped_only_by_an_apply(copilot, maximo):
+    index = {"name": "ASSET_NDX9", "maxsyskeys": [{"colname": "STATUS", "colseq": 1}]}
+    await commit(copilot, await stage_rows(copilot, "ASSET", index, child="maxsysindexes"))
+    await apply_in_admin_mode(copilot)
+    dropping = {"name": "ASSET_NDX9", "_action": "Delete"}
+    await commit(copilot, await stage_rows(copilot, "ASSET", dropping, child="maxsysindexes"))
+    assert maximo.sql("select changed from maxsysindexes") == [{"changed": "D"}]
+    await apply_in_admin_mode(copilot)
+    assert 'delete index ASSET.ASSET_NDX9: "on STATUS"' in copilot.approver.questions[-2]
+
+
 async def test_discard_shows_what_would_go_and_leaves_the_live_dictionary(copilot, maximo):
     await commit(copilot, await stage_rows(copilot, "ASSET", PERMIT, RETITLE))
     assert "ASSET.PERMITNUM" in (await copilot.fail("maximo_dbconfig_discard")).text
@@ -86,9 +111,16 @@ async def test_discard_shows_what_would_go_and_leaves_the_live_dictionary(copilo
     assert not maximo.sql("select 1 from maxattributecfg where title in ('Plate', 'Permit')")
 
 
-async def test_a_change_made_after_the_approver_looked_stops_the_apply(connect_copilot, maximo):
+@pytest.mark.parametrize(
+    "meddling",
+    [
+        "update maxattributecfg set changed = 'Y', title = 'X' where attributename = 'WOPRIORITY'",
+        "update maxattributecfg set persistent = 0 where changed = 'Y'",
+    ],
+)
+async def test_a_change_made_after_the_approver_looked_stops_the_apply(connect_copilot, maximo, meddling):
     def meddle(_):
-        maximo.sql("update maxattributecfg set changed = 'Y', title = 'X' where attributename = 'WOPRIORITY'")
+        maximo.sql(meddling)
         return "accept"
 
     maximo.sql("update maxattributecfg set changed = 'Y' where objectname = 'ASSET' and attributename = 'SERIALNUM'")

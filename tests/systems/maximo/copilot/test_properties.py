@@ -38,6 +38,13 @@ async def test_secrets_are_neither_shown_nor_set(copilot, maximo):
     assert (await copilot.fail(TOOL, name="erp.handshake")).code == "not_installed"
 
 
+async def test_the_account_that_confines_sql_cannot_be_set(copilot, maximo):
+    maximo.sql("insert into maxprop (propname, description) values ('permitwork.sql.user', '')")
+    maximo.sql("insert into maxpropvalue (propname, propvalue) values ('permitwork.sql.user', 'reader')")
+    refused = await copilot.fail(TOOL, action="set", name="Permitwork.SQL.user", clear=True, confirm=True)
+    assert (refused.code, writes(maximo)) == ("protected_property", [])
+
+
 async def test_a_maximo_that_is_not_ready_says_how_to_make_it_so(copilot, maximo):
     remove_utilities(maximo)
     maximo.sql("update maxpropvalue set propvalue = 'INTEGRATION,OSLC' where propname = 'mxe.oslc.validusewith'")

@@ -13,10 +13,16 @@ SCRIPTS = {script.manifest.name.partition(".")[2]: script for script in utility_
 IBM = ["CONFIGUR.CONFIGURE", "CONFIGUR.REMOVE", "CONFIGUR.ADMINMODE"]
 OURS = ["CONFIGUR.MCPDBCFGSTATUS", "CONFIGUR.MCPRELOADCACHE", "PROPMAINT.MCPSYSPROP"]
 INPUTS = {"DBCONFIG": {"action": "status"}, "CACHE": {"cache": "ALL"}, "SYSPROP": {"containing": "*"}}
+OBJECT = "objectname description classname extendsobject persistent changed"
+ATTRIBUTE = """objectname attributename maxtype length scale required persistent domainid defaultvalue title classname
+    sameasobject sameasattribute changed"""
 TABLES = {
-    "maxobjectcfg": "objectname description changed",
-    "maxattributecfg": "objectname attributename changed maxtype length scale required domainid defaultvalue title",
+    "maxobject": OBJECT,
+    "maxobjectcfg": OBJECT,
+    "maxattribute": ATTRIBUTE,
+    "maxattributecfg": ATTRIBUTE,
     "maxsysindexes": "tbname name changed uniquerule",
+    "maxsyskeys": "ixname colname colseq",
     "maxprop": "propname description liverefresh encrypted masked securelevel",
     "maxpropvalue": "propname servername propvalue",
 }
@@ -70,14 +76,16 @@ def test_changes_need_ibms_option_a_post_and_the_right_state():
 
 @pytest.mark.parametrize("mode", MODES)
 def test_the_sandbox_answers_as_the_real_scripts_do(maximo, mode):
-    maximo.sql("update maxattributecfg set changed = 'Y', length = 9 where attributename = 'SERIALNUM'")
-    maximo.sql("update maxobjectcfg set changed = 'Y' where objectname = 'ASSET'")
-    maximo.sql("insert into maxsysindexes (name, tbname, changed) values ('ASSET_NDX9', 'ASSET', 'I')")
+    maximo.sql("update maxattributecfg set changed = 'D', length = 9 where attributename = 'SERIALNUM'")
+    maximo.sql("update maxobjectcfg set changed = 'A' where objectname = 'ASSET'")
+    maximo.sql("insert into maxsysindexes (name, tbname, changed) values ('ASSET_NDX9', 'ASSET', 'Y')")
+    maximo.sql("insert into maxsyskeys (ixname, colname, colseq) values ('ASSET_NDX9', 'B', 1), ('ASSET_NDX9', 'A', 2)")
     server = Server(mode)
     server.set(level=2)
     for table, columns in TABLES.items():
-        literals = " || ', ' || ".join(f"quote(cast({name} as text))" for name in columns.split())
-        wanted = "changed != 'N'" if "changed" in columns else "1"
+        names = columns.replace("classname", "null").split()  # The sandbox has no Java classes.
+        literals = " || ', ' || ".join(f"quote(cast({name} as text))" for name in names)
+        wanted = "changed != 'N' or objectname = 'ASSET'" if "objectname" in names else "1"
         rows = maximo.sql(f"select {literals} as text from {table} where {wanted}")
         server.jython.sql(*(f"insert into {table} values ({row['text']})" for row in rows))
     with httpx2.Client(headers={"apikey": maximo.api_key}, trust_env=False) as http:

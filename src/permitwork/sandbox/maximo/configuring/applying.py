@@ -8,12 +8,11 @@ from ..dictionary.model import Attribute, BusinessObject
 from ..storage.live import attribute_of
 from ..storage.store import Store
 from ..storage.tables import column_definition, object_statements, quoted
-from .pending import ADDED, DEFINITION, DELETED, STAGED_OBJECTS, UNCHANGED
+from .pending import ADDED, DEFINITION, DROPPED, REMOVED, STAGED_OBJECTS, UNCHANGED, is_live, live_twin
 
 RUN = "configure database"
 MESSAGES = "configure messages"
 STRUCTURAL = (*DEFINITION, "required", "persistent")
-LIVE_TWINS = {"MAXOBJECTCFG": ("objectname",), "MAXATTRIBUTECFG": ("objectname", "attributename")}
 
 
 def pending_rows(store: Store, object_name: str) -> list[Row]:
@@ -22,21 +21,17 @@ def pending_rows(store: Store, object_name: str) -> list[Row]:
 
 def level(store: Store) -> str:
     objects, attributes, indexes = (pending_rows(store, name) for name in STAGED_OBJECTS)
-    comes_or_goes = any(row["changed"] in (ADDED, DELETED) for row in objects)
+    comes_or_goes = any(row["changed"] in (ADDED, REMOVED) for row in objects)
     if indexes or comes_or_goes or any(_is_structural(store, row) for row in attributes):
         return "STRUCT"
     return "NONSTRUCT" if objects or attributes else "NONE"
 
 
 def _is_structural(store: Store, row: Row) -> bool:
-    live = _live_twin(store, "MAXATTRIBUTECFG", row)
-    if live is None or row["changed"] == DELETED:
+    live = live_twin(store, "MAXATTRIBUTECFG", row)
+    if live is None or row["changed"] == REMOVED:
         return bool(row["persistent"])
     return any(live[name] != row[name] for name in STRUCTURAL)
-
-
-def _live_twin(store: Store, object_name: str, row: Row) -> Row | None:
-    return store.find(object_name.removesuffix("CFG"), {name: row[name] for name in LIVE_TWINS[object_name]})
 
 
 def start(store: Store, seconds: float) -> None:
@@ -66,7 +61,7 @@ def apply(store: Store) -> None:
     for row in pending_rows(store, "MAXSYSINDEXES"):
         _apply_index(store, row)
     for row in objects:
-        if row["changed"] == DELETED:
+        if row["changed"] == REMOVED:
             store.sql(f"drop table {row['objectname']}")
             for table in ("maxattribute", "maxattributecfg"):
                 store.sql(f"delete from {table} where objectname = :objectname", row)
@@ -91,10 +86,10 @@ def _apply_attribute(store: Store, row: Row) -> None:
     exists = store.sql("select 1 from pragma_table_info(?) where name = ?", [table, column])
     if row["changed"] == ADDED and not exists:
         store.sql(f"alter table {table} add column {column_definition(attribute_of(row))}")
-    elif row["changed"] == DELETED and exists:
+    elif row["changed"] == REMOVED and exists:
         store.sql(f'alter table {table} drop column "{column}"')
     others = [name for name, each in objects.items() if each.table == table and name != row["objectname"]]
-    for name in others if row["changed"] in (ADDED, DELETED) else ():
+    for name in others if row["changed"] in (ADDED, REMOVED) else ():
         key = {"objectname": name, "attributename": row["attributename"]}
         copy = row | key | {"maxattributeid": None}
         twin = store.find("MAXATTRIBUTECFG", key) or store.insert("MAXATTRIBUTECFG", copy)
@@ -104,7 +99,7 @@ def _apply_attribute(store: Store, row: Row) -> None:
 
 def _apply_index(store: Store, row: Row) -> None:
     store.sql(f"drop index if exists configured_{row['name']}")
-    if row["changed"] == DELETED:
+    if row["changed"] == DROPPED:
         _delete_index(store, row)
         return
     keys = store.sql("select colname from maxsyskeys where ixname = :name order by colseq", row)
@@ -121,9 +116,9 @@ def _delete_index(store: Store, row: Row) -> None:
 
 def _make_live(store: Store, object_name: str, row: Row) -> None:
     live_name = object_name.removesuffix("CFG")
-    if live := _live_twin(store, object_name, row):
+    if live := live_twin(store, object_name, row):
         store.delete(live_name, live)
-    if row["changed"] == DELETED:
+    if row["changed"] == REMOVED:
         store.delete(object_name, row)
     else:
         store.update(object_name, row, {"changed": UNCHANGED})
@@ -132,14 +127,14 @@ def _make_live(store: Store, object_name: str, row: Row) -> None:
 
 
 def discard(store: Store) -> None:
-    for object_name in LIVE_TWINS:
+    for object_name in ("MAXOBJECTCFG", "MAXATTRIBUTECFG"):
         for row in pending_rows(store, object_name):
-            if live := _live_twin(store, object_name, row):
+            if live := live_twin(store, object_name, row):
                 store.update(object_name, row, live)
             else:
                 store.delete(object_name, row)
     for row in pending_rows(store, "MAXSYSINDEXES"):
-        if row["changed"] == ADDED:
-            _delete_index(store, row)
-        else:
+        if is_live(store, "MAXSYSINDEXES", row):
             store.update("MAXSYSINDEXES", row, {"changed": UNCHANGED})
+        else:
+            _delete_index(store, row)

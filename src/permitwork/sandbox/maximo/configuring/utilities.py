@@ -6,12 +6,17 @@ from ...common import Row
 from ..call import Call, Json
 from ..storage.store import Store
 from . import admin_mode, applying
+from .pending import live_twin
 
 Script = Callable[[Call], Json]
 
 CACHES = ("ALL", "MAXPROP", "SCRIPT", "PRESENTATION")
 OPTIONS_NEEDED = {"apply": "CONFIGURE", "discard": "REMOVE", "adminModeOn": "ADMINMODE", "adminModeOff": "ADMINMODE"}
-DESCRIBED = ("maxtype", "length", "scale", "required", "domainid", "defaultvalue", "title")
+OBJECT_DETAILS = ("description", "classname", "extendsobject", "persistent")
+ATTRIBUTE_DETAILS = (
+    *("maxtype", "length", "scale", "required", "persistent", "domainid", "defaultvalue", "title", "classname"),
+    *("sameasobject", "sameasattribute"),
+)
 
 
 def _refusal(code: str, message: str) -> Json:
@@ -66,25 +71,34 @@ def _status(call: Call) -> Json:
 
 
 def _pending(store: Store) -> list[Json]:
-    def listed(kind: str, object_name: str, owner: str, name: str, details: tuple[str, ...]) -> list[Json]:
-        return [
-            {"kind": kind, "object": row[owner], "name": row[name], "changed": row["changed"]}
-            | {"details": {detail: _text(row, detail) for detail in details}}
-            for row in applying.pending_rows(store, object_name)
-        ]
+    listed = []
+    for kind, object_name, details in (
+        ("object", "MAXOBJECTCFG", OBJECT_DETAILS),
+        ("attribute", "MAXATTRIBUTECFG", ATTRIBUTE_DETAILS),
+    ):
+        for row in applying.pending_rows(store, object_name):
+            live = live_twin(store, object_name, row)
+            named = {"kind": kind, "object": row["objectname"], "name": row[f"{kind}name"], "changed": row["changed"]}
+            listed.append(named | {"details": _texts(row, details), "live": live and _texts(live, details)})
+    return listed + [_pending_index(store, row) for row in applying.pending_rows(store, "MAXSYSINDEXES")]
 
-    return [
-        *listed("object", "MAXOBJECTCFG", "objectname", "objectname", ("description",)),
-        *listed("attribute", "MAXATTRIBUTECFG", "objectname", "attributename", DESCRIBED),
-        *listed("index", "MAXSYSINDEXES", "tbname", "name", ("uniquerule",)),
-    ]
+
+def _pending_index(store: Store, row: Row) -> Json:
+    keys = store.sql("select colname from maxsyskeys where ixname = :name order by colseq", row)
+    details = {"on": ", ".join(key["colname"] for key in keys), "unique": "Y" if row["uniquerule"] == "U" else "N"}
+    named = {"kind": "index", "object": row["tbname"], "name": row["name"], "changed": row["changed"]}
+    return named | {"details": details, "live": None}
+
+
+def _texts(row: Row, names: tuple[str, ...]) -> Json:
+    return {name: _text(row, name) for name in names}
 
 
 def _text(row: Row, name: str) -> str:
     """As a Maximo business object gives any value."""
-    if name == "required":
+    if name in ("required", "persistent"):
         return "Y" if row[name] else "N"
-    return "" if row[name] is None else str(row[name])
+    return "" if row.get(name) is None else str(row[name])
 
 
 def _reload_cache(call: Call) -> Json:

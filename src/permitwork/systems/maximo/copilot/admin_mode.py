@@ -45,7 +45,7 @@ class SwitchAdminMode(Action):
         status.require("ADMINMODE")  # Whether the routes check it is not known.
         if status.admin_mode not in _STARTS_FROM[action]:
             raise Failure("nothing_to_do", f"Admin Mode is {status.admin_mode}", "nothing was staged or sent")
-        step = await self.step(NO_RECORD, None, {}, "Admin Mode")
+        step = await self.step(NO_RECORD, None, {})
         wanted = "ON" if action == "on" else "OFF"
         step.fields["state"] = FieldChange(kind=Kind.UPPER, before=status.admin_mode, after=wanted)
         step.needs_person = True
@@ -61,10 +61,10 @@ class SwitchAdminMode(Action):
         await self.maximo.client.post(path, body, sender.headers_for(dispatch), {})
         return Reply(verdict=Verdict.ACCEPTED)
 
-    async def confirm(self, step: Step, journal: Journal) -> Evidence | None:
+    async def confirm(self, step: Step, journal: Journal) -> Evidence:
         wanted = step.fields["state"].after
         state = await settled(self._state, lambda now: now == wanted, lambda now: now == "PENDING")
-        return None if state is None else Evidence(seen=state == wanted, detail=f"Admin Mode is {state}")
+        return Evidence(seen=state == wanted, detail=f"Admin Mode is {state}")
 
     async def _state(self) -> str:
         return await state_by_route(self.maximo) or (await read_status(self.maximo)).admin_mode

@@ -15,6 +15,7 @@ from permitwork.core.system import Wanted
 from permitwork.core.working_sets.edits import Edit
 from permitwork.core.working_sets.merging import merge, step_for
 from permitwork.systems.maximo.actions.finding import records_with, structure_for
+from permitwork.systems.maximo.copilot.objects import undeleted
 from permitwork.systems.maximo.metadata.stock import SCOPE_FIELDS
 from permitwork.systems.maximo.query.selection import Selection
 
@@ -86,7 +87,7 @@ async def _read(maximo: "Maximo", kind: _Kind, names: list[str]) -> _Side:
     shape = await maximo.shape(structure)
     children: set[tuple[str, ...]] = {(name,) for name in kind.children if name in shape.children}
     selection = await Selection.of(maximo.dictionary, structure, Wanted(set(shape.fields), children))
-    records = await records_with(maximo, selection, {kind.key: names} if names else {})
+    records = undeleted(selection.shape, await records_with(maximo, selection, {kind.key: names} if names else {}))
     return _Side(structure, selection.shape, {str(record.values[kind.key]): record for record in records})
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from permitwork.core.errors import Failure, printable
 from permitwork.core.plans.steps import Evidence, Journal, Reply, Step
@@ -14,20 +14,13 @@ from permitwork.systems.maximo.actions.action import NO_RECORD, Action
 from permitwork.systems.maximo.api.replies import unexpected
 from permitwork.systems.maximo.copilot.calling import DBCONFIG, ask, not_granted, tell
 from permitwork.systems.maximo.copilot.objects import relearn
+from permitwork.systems.maximo.copilot.pending import Pending
 from permitwork.systems.maximo.copilot.waiting import settled
 
 if TYPE_CHECKING:
     from permitwork.systems.maximo.connector import Maximo
 
-_CHANGES = {"I": "add", "D": "delete", "R": "delete"}
 _LONGEST_MESSAGES = 1200
-
-
-class Pending(NamedTuple):
-    change: str
-    kind: str
-    name: str
-    definition: str
 
 
 @dataclass(frozen=True)
@@ -49,8 +42,11 @@ class Status:
 
     @property
     def as_arguments(self) -> Json:
-        """A line for each change, so that the approver sees them all."""
-        return {"level": self.level} | {f"{one.change} {one.kind} {one.name}": one.definition for one in self.pending}
+        """A line for each change, so that the approver sees them all. An object that only holds changes needs none."""
+        holders = {one.object for one in self.pending if one.kind != "object"}
+        shown = (one for one in self.pending if one.definition or one.change != "change" or one.name not in holders)
+        lines = {f"{one.change} {one.kind} {one.name}": one.definition or "see Database Configuration" for one in shown}
+        return {"level": self.level} | lines
 
     def require(self, option: str) -> None:
         if not self.permissions.get(option):
@@ -62,17 +58,11 @@ class Status:
 async def read_status(maximo: "Maximo") -> Status:
     answer = await ask(maximo, DBCONFIG, action="status")
     try:
-        pending = sorted(map(_pending, answer["pending"]), key=lambda one: (one.name, one.kind))
+        pending = sorted(map(Pending.of, answer["pending"]), key=lambda one: (one.name, one.kind))
         messages = str(answer["messages"] or "").strip()[-_LONGEST_MESSAGES:]
         return Status(answer["level"], answer["running"], answer["adminMode"], answer["permissions"], pending, messages)
     except (KeyError, TypeError):
         raise unexpected(f"the status that {DBCONFIG} gives") from None
-
-
-def _pending(row: Json) -> Pending:
-    name = row["object"] if row["kind"] == "object" else f"{row['object']}.{row['name']}"
-    details = ", ".join(f"{key}={value}" for key, value in sorted(row["details"].items()) if value)
-    return Pending(_CHANGES.get(row["changed"], "change"), row["kind"], name, details)
 
 
 class OnPending(Action):
@@ -97,7 +87,7 @@ class OnPending(Action):
         status = await read_status(self.maximo)
         if status.as_arguments != step.arguments:
             raise Stale("the pending changes are no longer the ones that were approved")
-        return sorted({one.name.partition(".")[0] for one in status.pending})
+        return sorted({one.object for one in status.pending})
 
     async def send(self, dispatch: Dispatch) -> Reply:
         return await tell(self.maximo, dispatch, DBCONFIG, action=self.request)
@@ -118,11 +108,13 @@ class ApplyConfiguration(OnPending):
         status = await settled(
             partial(read_status, self.maximo), lambda now: now.phase == "CLEAN", lambda now: now.running
         )
-        if status is None:
+        if status.running:
             return None
         await relearn(self.maximo, journal.survey or ())
-        if left := status.as_arguments.keys() & step.arguments.keys() - {"level"}:
-            return Evidence(seen=False, detail=f"{len(left)} changes are still pending: {printable(status.messages)}")
+        # Others may have staged more meanwhile. But what no row lists, such as a view's SQL, cannot be told from ours.
+        left = (status.as_arguments.keys() & step.arguments.keys()) - {"level"}
+        if left or (status.level != "NONE" and not status.pending):
+            return Evidence(seen=False, detail=f"changes are still pending: {printable(status.messages)}")
         reminder = "Admin Mode is still on: maximo_admin_mode turns it off"
         return Evidence(seen=True, detail=reminder if status.admin_mode == "ON" else "")
 

@@ -1,7 +1,7 @@
 """Which of Maximo's objects are configuration, and what changing them outdates here."""
 
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,8 +10,9 @@ from permitwork.core.metadata import fetched_since
 from permitwork.core.plans.review import Review
 from permitwork.core.plans.steps import Change, Step
 from permitwork.core.records.record import Record
-from permitwork.core.records.shapes import ChildPath
+from permitwork.core.records.shapes import ChildPath, Shape
 from permitwork.systems.maximo.actions.finding import add_known, optional_structure_for
+from permitwork.systems.maximo.copilot.pending import is_marked_for_deletion
 from permitwork.systems.maximo.query.reader import Reader
 from permitwork.systems.maximo.query.selection import Selection
 
@@ -25,6 +26,8 @@ POWERFUL_OBJECTS = frozenset(
         "AUTOSCRIPTVARS",
         "SCRIPTLAUNCHPOINT",
         "LAUNCHPOINTVARS",
+        "ACTION",
+        "CRONTASKDEF",
         "SIGOPTION",
         "MAXINTOBJECT",
         "MAXINTOBJDETAIL",
@@ -38,12 +41,11 @@ CONFIGURATION_OBJECTS = (
     | {"MAXOBJECT", "MAXATTRIBUTE", "MAXTABLE", "MAXTABLECFG", "MAXVIEWCFG", "MAXVIEWCOLUMNCFG", "MAXSYSKEYS"}
     | {"MAXDOMAIN", "SYNONYMDOMAIN", "ALNDOMAIN", "NUMERICDOMAIN", "NUMRANGEDOMAIN", "MAXTABLEDOMAIN"}
     | {"CROSSOVERDOMAIN", "MAXDOMVALCOND", "MAXRELATIONSHIP", "MAXLOOKUPMAP", "MAXMESSAGES", "MAXVARS", "AUTOKEY"}
-    | {"MAXAPPS", "MAXPRESENTATION", "MAXMENU", "MAXLABELS", "CONDITION", "ACTION", "ESCALATION", "MCPTOOL"}
-    | {"CRONTASKDEF", "CRONTASKINSTANCE", "CRONTASKPARAM", "WFPROCESS", "WFNODE", "WFACTION"}
+    | {"MAXAPPS", "MAXPRESENTATION", "MAXMENU", "MAXLABELS", "CONDITION", "ESCALATION", "MCPTOOL"}
+    | {"CRONTASKINSTANCE", "CRONTASKPARAM", "WFPROCESS", "WFNODE", "WFACTION"}
     | {"MAXEXTSYSTEM", "MAXIFACEIN", "MAXIFACEOUT", "MAXIFACEINVOKE", "MAXSERVICE", "OSLCROUTE"}
 )
 
-_MARKED_FOR_DELETION = ("D", "R")
 _CACHED = ("schema ", "related ", "list ", "domain ", "structures", "defined")
 _MOST_RELEARNT = 10
 
@@ -68,13 +70,16 @@ async def read_undeleted(reader: Reader, selection: Selection, refs: Collection[
         return await reader.by_refs(selection, refs)
     add_known(selection, ["changed"])
     records = await reader.by_refs(selection, refs)
-    for record in records.values():
-        record.children = {name: list(filter(_is_kept, rows)) for name, rows in record.children.items()}
-    return {ref: record for ref, record in records.items() if _is_kept(record)}
+    return {ref: record for ref, record in records.items() if undeleted(selection.shape, [record])}
 
 
-def _is_kept(record: Record) -> bool:
-    return record.values.get("changed") not in _MARKED_FOR_DELETION
+def undeleted(shape: Shape, records: Iterable[Record]) -> list[Record]:
+    """Also takes the marked rows out of the children of those that are left."""
+    kept = [record for record in records if not is_marked_for_deletion(shape.object, record)]
+    for record in kept:
+        for name in record.children.keys() & shape.children.keys():
+            record.children[name] = undeleted(shape.children[name], record.children[name])
+    return kept
 
 
 async def after_writing(maximo: "Maximo", structure: str) -> None:

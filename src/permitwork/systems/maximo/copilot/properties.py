@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from permitwork.systems.maximo.connector import Maximo
 
 VALID_USE_WITH = "mxe.oslc.validusewith"
+_SQL_ACCOUNT = "permitwork.sql."
 
 # A site can keep a secret in a property that it forgot to mark as one.
 _SECRET_NAME = re.compile(r"passw|pwd|secret|credential|(token|api_?key|accesskey|privatekey|\.key)$", re.IGNORECASE)
@@ -85,6 +86,9 @@ class SetProperty(Action):
     async def plan(self, known: Property, value: str) -> Step:
         if _SECRET_VALUE.search(value):
             raise _secret(known.name)
+        if known.name.lower().startswith(_SQL_ACCOUNT):
+            problem = f"{known.name} confines an agent's SQL, so no agent can set it"
+            raise Failure("protected_property", problem, "an administrator sets it in Maximo's System Properties")
         step = await self.step(NO_RECORD, None, {}, known.name)
         step.fields["value"] = FieldChange(kind=Kind.TEXT, before=known.value, after=value or None)
         step.skipped = "it has that value already" if (known.value or "") == value else None

@@ -14,15 +14,14 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
 
 async def settled(
     read: Callable[[], Awaitable[State]], is_done: Callable[[State], bool], is_busy: Callable[[State], bool]
-) -> State | None:
-    """The state once the work is done, has stopped, or has failed to start. None if it is busy after an hour."""
+) -> State:
+    """The state once the work is done, has stopped, has failed to start, or has been busy for an hour."""
     started, pause, was_busy = time.monotonic(), _FIRST_PAUSE, False
     while not is_done(state := await read()):
         waited = time.monotonic() - started
-        if not is_busy(state) and (was_busy or waited > _SECONDS_TO_START):
+        has_stopped = not is_busy(state) and (was_busy or waited > _SECONDS_TO_START)
+        if has_stopped or waited > _LONGEST_SECONDS:
             break
-        if waited > _LONGEST_SECONDS:
-            return None
         was_busy = is_busy(state)
         await asyncio.sleep(pause)
         pause = min(pause * 1.5, _LONGEST_PAUSE)
