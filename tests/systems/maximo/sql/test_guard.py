@@ -33,6 +33,8 @@ def test_any_other_is_refused(sql):
         ("select 1 from workorder where wonum = = 1", 'parsed near "="', "correct it"),
         ("select " + "(" * 25 + "1" + ")" * 25, "24 deep", "WITH"),
         ("select " + "1," * 10_000 + "1", "20,008 characters", "20,000"),
+        ("select 1 from t where (a, b) in maxuser", "IN is followed by a name", "parentheses"),
+        ("select t.* = 1 from t where (", "cannot be parsed", "correct it"),
         ("select 1 from a" + " join b" * 40, "cannot be parsed", "correct it"),
         ("select 1 from a where " + "not " * 4000 + "b", "cannot be parsed", "correct it"),
     ],

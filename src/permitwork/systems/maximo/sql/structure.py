@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import sqlglot
 from sqlglot import exp
-from sqlglot.errors import ParseError, SqlglotError
+from sqlglot.errors import ParseError
 
 from permitwork.core.errors import quoted
 from permitwork.systems.maximo.sql import words
@@ -59,7 +59,7 @@ def _parsed(outline: str) -> exp.Expr:
             return sqlglot.parse_one(outline, read=dialect, max_nodes=most_nodes)
         except ParseError as error:
             near = near or next((str(one.get("highlight") or "") for one in error.errors), "")
-        except (SqlglotError, RecursionError):
+        except Exception:
             continue
     place = f" near {quoted(near, 40)}" if near and near not in (KNOWN_FUNCTION, "text") else ""
     raise Refused(f"the statement cannot be parsed{place}", f"correct it, or {_PLAINER}")
@@ -70,6 +70,8 @@ def _check_kind(node: exp.Expr) -> None:
     if type(node) not in _ALLOWED or is_other_function:
         what = node.name if is_other_function else node.key
         raise Refused(f"the statement uses {what.upper()}, which is not known to be harmless", _PLAINER)
+    if isinstance(node, exp.In) and node.args.get("field"):  # It could name a table, and compare whole rows.
+        raise Refused("IN is followed by a name", "put a list or a SELECT in parentheses after it")
     if isinstance(node, exp.WithTableHint) and any(hint.name.upper() not in _HINTS for hint in node.expressions):
         raise Refused("the statement has a table hint", "leave it out; only WITH (NOLOCK) is allowed")
     if isinstance(node, exp.QueryOption) and not isinstance(node.parent, exp.ForClause):
