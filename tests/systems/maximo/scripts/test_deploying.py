@@ -47,6 +47,16 @@ async def test_a_script_that_appeared_since_the_preview_is_not_overwritten(agent
     assert ((await commit(agent, step))["state"], writes(maximo)) == ("stale", [])
 
 
+async def test_replacing_an_inactive_script_in_another_language_says_so_and_sets_both(agent, maximo):
+    row = "('JOBPLANSTOCK', ?, 'javascript', 0)"
+    maximo.sql(f"insert into autoscript (autoscript, source, scriptlanguage, active) values {row}", [SCRIPT.source])
+    assert (await commit(agent, await planned(agent)))["applied"] == 1
+    stored = maximo.sql("select scriptlanguage, active from autoscript where autoscript = 'JOBPLANSTOCK'")
+    assert stored == [{"scriptlanguage": "jython", "active": 1}]
+    shown = {line.strip() for line in agent.approver.questions[0].splitlines()}
+    assert {'scriptlanguage: "jython"', "active: true", 'source: "unchanged"'} <= shown
+
+
 async def test_the_hosts_own_prompt_does_not_approve_it(connect):
     agent = await connect(None, MCP_APPROVAL="client")
     assert (await commit(agent, await planned(agent)))["state"] == "awaiting_approval"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from permitwork.core.plans.steps import Evidence, FieldChange, Journal, Reply, Step, Verdict
 from permitwork.core.records.record import Record
 from permitwork.core.records.values import Kind
+from permitwork.core.results import given
 from permitwork.core.system import Dispatch, Stale
 from permitwork.store.rows import Json
 from permitwork.systems.maximo.actions.action import NO_RECORD, PATCH, Action
@@ -51,12 +52,13 @@ class DeployScript(_OnScript):
         arguments |= {"aitool": manifest.tool} if has_aitool else {}
         arguments["autoscriptvars"] = [*map(dict, script.variables(has_aitool=has_aitool))]
         existing = await installed_script(self.maximo, manifest.name)
-        step = await self._step(manifest.name, existing, arguments)
-        step.content = source
-        if script.is_shipped:
+        step = await self._step(manifest.name, existing, arguments | _revived(existing))
+        step.content, before = source, source_of(existing) if existing else None
+        if before == source:
+            step.arguments["source"] = "unchanged"
+        elif script.is_shipped and not existing:
             step.arguments["source"] = f"as shipped with Permitwork, {_digest(source)}"
-        if existing or not script.is_shipped:
-            before = source_of(existing) if existing else None
+        else:
             step.fields["source"] = FieldChange(kind=Kind.TEXT, before=before, after=source)
         if existing and not _differences(step, existing):
             step.skipped = "it is already installed"
@@ -99,6 +101,14 @@ class RemoveScript(_OnScript):
     async def confirm(self, step: Step, journal: Journal) -> Evidence:
         remains = await installed_script(self.maximo, step.slot) is not None
         return Evidence(seen=not remains, detail="the script is still there" if remains else "")
+
+
+def _revived(existing: Json | None) -> Json:
+    """What else must change in a script of that name before ours can run in its place."""
+    if existing is None:
+        return {}
+    is_jython = str(existing.get("scriptlanguage")).lower() in ("jython", "python")
+    return given(active=not existing.get("active"), scriptlanguage=not is_jython and "jython")
 
 
 def _wanted(step: Step) -> Json:
