@@ -26,7 +26,7 @@ def shown(proposal):
         ("cursor", CURSOR, '{"mcpServers": []}', "servers by name"),
         ("cursor", CURSOR, '{"mcpServers": {}, "mcpServers": {}}', "twice"),
         ("cursor", CURSOR, "{}".encode("utf-16"), "not UTF-8"),
-        pytest.param("cursor", CURSOR, '{"a":' * 100_000, "recursion", id="deep"),
+        pytest.param("cursor", CURSOR, '{"a":' * 100_000, "nests too deeply", id="deep"),
         ("cursor", CURSOR, '{"mcpServers": {"permitwork": {"url": "https://example.test"}}}', "remote"),
         ("codex", ".codex/config.toml", "a = s3cret", "line 1"),
     ],
@@ -124,7 +124,21 @@ def test_shared_skills_stay_until_their_last_host_goes(home, install, uninstall)
     uninstall("codex")
     assert (skill / "SKILL.md").is_file()
     uninstall("zed")
-    assert not skill.exists()
+    assert not (home / ".agents").exists()
+
+
+def test_a_skills_folder_that_holds_another_skill_stays(write, install, uninstall):
+    theirs = write(".cursor/skills/theirs/SKILL.md", "")
+    install("cursor")
+    uninstall("cursor")
+    assert list(theirs.parents[1].iterdir()) == [theirs.parent]
+
+
+def test_the_diff_is_json_and_marks_only_what_changes(home, install):
+    install("cursor")
+    diff = shown(install("cursor", MCP_READ_ONLY="true")).splitlines()
+    assert json.loads("{" + "".join(line[1:] for line in diff) + "}") == {"permitwork": entry_in(home)}
+    assert [line for line in diff if not line.startswith(" ")] == ['+    "MCP_READ_ONLY": "true"']
 
 
 def test_a_copy_in_a_cache_is_not_installed(home, write, installer_on):

@@ -93,6 +93,19 @@ def test_what_is_not_jsonc_is_refused(text):
         jsonc.read(text)
 
 
+@pytest.mark.parametrize("comment", ["// a \n", "// a\t\n", "// a\u00a0\n", "//\u2028\n", "// a\r"])
+@pytest.mark.parametrize("form", ["{#}", '{"a": 1#}', "#"])
+def test_a_line_comment_is_kept_to_its_very_end(form, comment):
+    added = jsonc.put(form.replace("#", comment), ["b"], {"c": 2})
+    assert jsonc.read(added)["b"] == {"c": 2}
+    assert re.findall(r"//[^\r\n]*", added) == [comment[:-1]]
+
+
+def test_putting_the_same_again_changes_nothing():
+    added = jsonc.put("  {}", ["a", "b"], {"c": [1]})
+    assert jsonc.put(added, ["a", "b"], {"c": [1]}) == added
+
+
 def test_a_comment_stays_with_its_member():
     text = '{\n  "a": 1 // about a\n}\n'
     added = jsonc.put(text, ["b"], 2)

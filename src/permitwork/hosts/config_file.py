@@ -13,6 +13,11 @@ SERVER = "permitwork"
 Entry = dict[str, Any]
 
 _BYTE_ORDER_MARK = "\ufeff"
+_CAUSES = {
+    UnicodeDecodeError: "it is not UTF-8",
+    UnicodeEncodeError: "it is not UTF-8",
+    RecursionError: "it nests too deeply",
+}
 
 
 class ConfigFile:
@@ -70,6 +75,6 @@ class ConfigFile:
         try:
             yield
         except (ValueError, RecursionError) as error:
-            cause = "it is not UTF-8" if isinstance(error, UnicodeError) else str(error)
+            cause = _CAUSES.get(type(error), str(error))
             remedy = "nothing was changed; correct the file and try again"
             raise Failure("invalid_host_file", f"{self.path} cannot be edited ({cause})", remedy) from None

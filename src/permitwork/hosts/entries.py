@@ -48,13 +48,20 @@ def entry_diff(launch: Launch, old: Entry | None, new: Entry | None) -> list[str
     def lines(entry: Entry | None) -> list[str]:
         if entry is None:
             return []
-        # Without commas, which would make a line look changed when one is added after it.
-        spelt = json.dumps(_masked(entry, "", launch), indent=2, separators=("", ": "), ensure_ascii=False)
+        spelt = json.dumps(_masked(entry, "", launch), indent=2, ensure_ascii=False)
         return f'"{SERVER}": {spelt}'.split("\n")
 
     before, after = lines(old), lines(new)
-    diff = difflib.unified_diff(before, after, n=len(before), lineterm="")
-    return [printable(line) for line in list(diff)[3:]]
+    if before == after:
+        return []
+    # A line has not changed just because it gains a comma.
+    matcher = difflib.SequenceMatcher(None, *([line.removesuffix(",") for line in side] for side in (before, after)))
+    diff = []
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if tag != "equal":
+            diff += [f"-{line}" for line in before[old_start:old_end]]
+        diff += [f"{' ' if tag == 'equal' else '+'}{line}" for line in after[new_start:new_end]]
+    return [printable(line) for line in diff]
 
 
 def _masked(value: Any, key: str, launch: Launch) -> Any:

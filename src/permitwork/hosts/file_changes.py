@@ -12,6 +12,7 @@ from permitwork.core.errors import Failure
 from permitwork.core.files.private import PRIVATE, replace_file
 
 _LARGEST_FILE = 100_000_000
+_FOLDERS_OF_A_SKILL = 3  # As in .agents/skills/NAME. Only skills are ever deleted.
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,9 @@ def _check_unchanged(change: FileChange) -> None:
 def _write(path: Path, contents: bytes | None) -> None:
     if contents is None:
         path.unlink()
-        with suppress(OSError):  # Unless it holds something else.
-            path.parent.rmdir()
+        with suppress(OSError):  # At the first that holds something else.
+            for folder in path.parents[:_FOLDERS_OF_A_SKILL]:
+                folder.rmdir()
         return
     target = path.resolve()  # A link into someone's dotfiles stays a link.
     mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else PRIVATE

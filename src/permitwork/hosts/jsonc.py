@@ -13,6 +13,9 @@ _OPENING = r"[{\[](?:\s*+,)?"  # A comma here trails nothing, and is left to be 
 _INNER_COMMA = r",(?!\s*+[}\]])"
 _TRAILING_COMMAS = re.compile(rf'(?:[^",{{\[]++|{_STRING}|{_OPENING}|{_INNER_COMMA})++|(?P<blank>,)', re.DOTALL)
 _PUNCTUATION = re.compile(r"[\s,:]*")
+_BLANK = " \t\r\n"  # Any other space can stand only in a comment, and belongs to it.
+_REST_OF_LINE = re.compile(r"[ \t]*(?=[\r\n])")
+_LINE_BREAK = re.compile(r"[\r\n]")
 _INDENT = re.compile(r"[ \t]+")
 _INDENTED_KEY = re.compile(r'\n([ \t]++)"')
 _DECODER = json.JSONDecoder()
@@ -42,7 +45,7 @@ class _Object:
 def read(text: str) -> dict[str, Any]:
     """Raises ValueError. A text with no value at all is an empty object."""
     plain = _plain(text)
-    document = json.loads(plain, parse_constant=_refuse) if plain.strip() else {}
+    document = json.loads(plain, parse_constant=_refuse) if plain.strip(_BLANK) else {}
     if not isinstance(document, dict):
         raise ValueError("it does not hold an object")
     return document
@@ -50,15 +53,16 @@ def read(text: str) -> dict[str, Any]:
 
 def put(text: str, path: Sequence[str], value: Any) -> str:
     """Makes the objects along the path that are missing."""
-    if not _plain(text).strip():
-        text = f"{text.rstrip()}\n{{}}\n".lstrip()
+    if not _plain(text).strip(_BLANK):
+        text = (text.rstrip("\n") + "\n{}\n").lstrip(_BLANK)
     plain = _plain(text)
     parent, (key, *deeper) = _nearest_object(plain, path)
     for name in reversed(deeper):
         value = {name: value}
     if member := parent.member(key):
-        layout = _Layout.of(plain, parent)
-        return text[: member.value_start] + layout.spell(value) + text[member.end :]
+        if json.dumps(json.loads(plain[member.value_start : member.end])) == json.dumps(value):
+            return text
+        return text[: member.value_start] + _Layout.of(plain, parent).spell(value) + text[member.end :]
     return _appended(text, plain, parent, key, value)
 
 
@@ -94,7 +98,7 @@ class _Layout:
         margin = _margin_at(plain, parent.opening)
         if not parent.members:
             return cls(margin, margin + step, step)
-        if "\n" not in plain[parent.opening : parent.closing]:
+        if not _LINE_BREAK.search(plain, parent.opening, parent.closing):
             return cls("", "", None)
         return cls(margin, _margin_at(plain, parent.members[-1].start), step)
 
@@ -105,8 +109,10 @@ class _Layout:
 def _appended(text: str, plain: str, parent: _Object, key: str, value: Any) -> str:
     layout = _Layout.of(plain, parent)
     # After any comment, which stays with the member that it follows.
-    before = text[: parent.closing].rstrip()
-    after = text[len(before) :]
+    place = len(text[: parent.closing].rstrip(_BLANK))
+    if rest_of_line := _REST_OF_LINE.match(text, place):
+        place = rest_of_line.end()
+    before, after = text[:place], text[place:]
     added = (" " if layout.step is None else "\n" + layout.indent) + f"{layout.spell(key)}: {layout.spell(value)}"
     if not parent.members:
         return before + added + ("" if "\n" in after else "\n" + layout.margin) + after
@@ -159,7 +165,7 @@ def _plain(text: str) -> str:
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda found: re.sub(r"[^\n]", " ", found[0]) if found["blank"] else found[0], text)
+    return pattern.sub(lambda found: re.sub(r"[^\r\n]", " ", found[0]) if found["blank"] else found[0], text)
 
 
 def _refuse(constant: str) -> NoReturn:
