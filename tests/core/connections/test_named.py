@@ -12,8 +12,9 @@ from permitwork.core.settings import Sources
 from permitwork.core.system import installed_systems
 from permitwork.sandbox.maximo import MaximoSandbox
 from permitwork.systems.maximo import SYSTEM
+from permitwork.systems.openpages import SYSTEM as OPENPAGES
+from tests.cli.in_process import invoke
 from tests.support.maximo import ONE, work_order, writes
-from tests.support.terminal import run
 
 ELSEWHERE = {"MAXIMO_URL": "https://maximo.example/maximo", "MAXIMO_API_KEY": "s3cret-key"}
 
@@ -65,7 +66,7 @@ async def test_a_server_can_be_held_to_one_connection(connect, maximo, productio
 
 def test_the_command_line(folder, maximo, tmp_path):
     def connections(*arguments, **options):
-        return run(folder, "connections", *arguments, **options)
+        return invoke(folder, "connections", *arguments, **options)
 
     assert "leave MAXIMO_API_KEY out" in connections("add", "maximo", "test", "MAXIMO_API_KEY=x").stdout
     assert connections("add", "maximo", "test", f"MAXIMO_URL={maximo.url}", stdin="wrong-key\n").returncode == 0
@@ -73,15 +74,16 @@ def test_the_command_line(folder, maximo, tmp_path):
     assert (failed.returncode, "BMXAA9549E" in failed.stdout, "wrong-key" in failed.stdout) == (1, True, False)
     connections("edit", "maximo", "test", "--secret", "--production", stdin=f"{maximo.api_key}\n")
     maximo.requests.clear()
-    assert "test (PRODUCTION)" in run(folder, "smoke").stdout
+    assert "test (PRODUCTION)" in invoke(folder, "smoke").stdout
     assert not maximo.requests
     assert (
-        '"total":1' in run(folder, "call", "os_query_builder", json.dumps({"osName": "MXAPIWO", "where": ONE})).stdout
+        '"total":1'
+        in invoke(folder, "call", "os_query_builder", json.dumps({"osName": "MXAPIWO", "where": ONE})).stdout
     )
 
     (tmp_path / "data").chmod(0o777)
     (tmp_path / "data" / "connections.json").chmod(0o666)
-    run(folder, "secure-storage")
+    invoke(folder, "secure-storage")
     assert {stat.S_IMODE(path.stat().st_mode) for path in (tmp_path / "data", *(tmp_path / "data").iterdir())} <= {
         0o600,
         0o700,
@@ -110,19 +112,29 @@ def test_a_wrong_master_key_destroys_nothing_and_a_new_one_can_take_over(folder,
     for attempt in (lambda: Runtime(Sources(folder | new), installed_systems()), lambda: store(folder | new, "more")):
         with pytest.raises(Failure, match="wrong_master_key"):
             attempt()
-    assert "wrong_master_key" in run(folder | new, "rekey").stdout
+    assert "wrong_master_key" in invoke(folder | new, "rekey").stdout
     assert (tmp_path / "data" / "connections.json").read_bytes() == before
-    assert run(folder | new | {"MCP_PREVIOUS_MASTER_KEY": "a" * 64}, "rekey").returncode == 0
+    assert invoke(folder | new | {"MCP_PREVIOUS_MASTER_KEY": "a" * 64}, "rekey").returncode == 0
     assert Runtime(Sources(folder | new), installed_systems()).connections["maximo"].secret == "s3cret-key"
 
 
 def test_a_stored_secret_cannot_be_sent_to_another_address(folder, tmp_path):
     store(folder, "test")
-    with pytest.raises(Failure, match="secret_needed"):
-        store(folder, "test", {"MAXIMO_URL": "https://other.example"}, is_new=False)
+    for untyped in ({}, {"MAXIMO_API_KEY": " "}):
+        with pytest.raises(Failure, match="secret_needed"):
+            store(folder, "test", {"MAXIMO_URL": "https://other.example"} | untyped, is_new=False)
     with pytest.raises(Failure, match="untrusted_setting"):
         Runtime(Sources(folder, {"MCP_DATABASE_URL": "postgresql://other.example/store"}), installed_systems())
     file = tmp_path / "data" / "connections.json"
     file.write_text(file.read_text().replace("maximo.example", "other.example"))
     with pytest.raises(Failure, match="cannot be decrypted"):
         Runtime(Sources(folder), installed_systems())
+
+
+def test_typing_one_secret_again_does_not_take_another_to_a_new_address(folder):
+    stored = StoredConnections(Sources(folder))
+    first = {"OPENPAGES_BASE_URL": "https://op.example", "OPENPAGES_USERNAME": "ann", "OPENPAGES_PASSWORD": "kept"}
+    stored.save(OPENPAGES, "bank", first | {"OPENPAGES_AUTHENTICATION_TYPE": "basic"}, production=None, is_new=True)
+    moved = {"OPENPAGES_BASE_URL": "https://other.example", "OPENPAGES_APIKEY": "anything"}
+    with pytest.raises(Failure, match="OPENPAGES_PASSWORD"):
+        stored.save(OPENPAGES, "bank", moved, production=None, is_new=False)

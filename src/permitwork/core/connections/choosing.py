@@ -24,7 +24,8 @@ def choices_for(runtime: "Runtime", tool: Tool) -> list[Connection]:
 
 def _is_of(system: System, tool: Tool) -> bool:
     """By the package of its handler, which also covers tools that are found while serving."""
-    return tool.handler.__module__.startswith(system.settings.__module__.removesuffix(".settings"))
+    package = system.settings.__module__.removesuffix(".settings")
+    return f"{tool.handler.__module__}.".startswith(f"{package}.")
 
 
 def _is_shared(tool: Tool) -> bool:

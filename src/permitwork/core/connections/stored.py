@@ -86,34 +86,23 @@ class StoredConnections:
         if not re.fullmatch(r"[a-z][a-z0-9-]{0,29}", name) or name in _RESERVED:
             remedy = f"use up to 30 small letters, digits and hyphens, but not {' or '.join(_RESERVED)}"
             raise Failure("bad_name", f"{quoted(name, 40)} cannot name a connection", remedy)
-        for variable in set(given) - set(variables_for(system)):
-            known = variables_for(system)
-            raise UnknownName(
-                "bad_setting", f"{system.name} has no setting", variable, known, f"use {', '.join(known)}"
-            )
+        known = variables_for(system)
+        for variable in set(given) - set(known):
+            remedy = f"use {', '.join(known)}"
+            raise UnknownName("bad_setting", f"{system.name} has no setting", variable, known, remedy)
         with self._editing() as connections:
-            vault, is_secret = self._vault(), set(secret_variables(system)).__contains__
-            for other in connections:
-                self._secrets(
-                    other, vault
-                )  # Under a wrong key, this would add a secret that the right one cannot open.
+            vault = self._vault()
+            for other in connections:  # Under a wrong key, this would add a secret that the right one cannot open.
+                self._secrets(other, vault)
             if is_new and any((one.system, one.name) == (system.name, name) for one in connections):
-                raise Failure(
-                    "connection_exists", f"{system.name} has a connection {name}", "edit it, or choose another name"
-                )
+                remedy = "edit it, or choose another name"
+                raise Failure("connection_exists", f"{system.name} has a connection {name}", remedy)
             old = None if is_new else self.named(system.name, name)
-            values = old.settings | self._secrets(old, vault) if old else {}
-            values |= {key: value.strip() for key, value in given.items() if value.strip() or not is_secret(key)}
-            self._check(system, values, old, retyped=any(given.get(key) for key in secret_variables(system)))
-            new = StoredConnection(
-                system=system.name,
-                name=name,
-                is_production=bool(old and old.is_production) if production is None else production,
-                settings={key: value for key, value in values.items() if value and not is_secret(key)},
-            )
-            new.secrets = vault.seal(
-                json.dumps({key: values[key] for key in filter(is_secret, values)}), new.seal_context
-            )
+            settings, secrets = self._changed(system, old, given, vault)
+            self._sources_with(system, settings | secrets).load(system.settings)
+            is_production = bool(old and old.is_production) if production is None else production
+            new = StoredConnection(system=system.name, name=name, is_production=is_production, settings=settings)
+            new.secrets = vault.seal(json.dumps(secrets), new.seal_context)
             connections[:] = [*(one for one in connections if one != old), new]
 
     def remove(self, system: str, name: str) -> None:
@@ -127,11 +116,22 @@ class StoredConnections:
                 one.secrets = vault.seal(json.dumps(self._secrets(one, vault)), one.seal_context)
             return len(connections)
 
-    def _check(self, system: System, values: Mapping[str, str], old: StoredConnection | None, *, retyped: bool) -> None:
-        self._sources_with(system, values).load(system.settings)
+    def _changed(
+        self, system: System, old: StoredConnection | None, given: Mapping[str, str], vault: "Vault"
+    ) -> tuple[dict[str, str], dict[str, str]]:
+        """The settings and the secrets. No stored secret follows the connection to another address."""
+        values = (old.settings if old else {}) | {key: value.strip() for key, value in given.items()}
+        secret_keys = secret_variables(system)
+        settings = {key: value for key, value in values.items() if value and key not in secret_keys}
+        typed = {key: value for key, value in values.items() if value and key in secret_keys}
+        if old is None:
+            return settings, typed
         steering = variables_with(Trust.WITH_SECRETS, [system.settings])
-        if old and not retyped and any(values.get(key, "") != old.settings.get(key, "") for key in steering):
+        if all(settings.get(key) == old.settings.get(key) for key in steering):
+            return settings, self._secrets(old, vault) | typed
+        if not typed:
             raise Failure("secret_needed", "a stored secret is never sent to another address", "give the secret again")
+        return settings, typed
 
     def _sources_with(self, system: System, values: Mapping[str, str]) -> Sources:
         """Nothing of the environment's own connection to that system mixes in."""
