@@ -4,15 +4,17 @@ import subprocess
 import sys
 
 import httpx2
+import pytest
 from click.testing import CliRunner
 
 from permitwork.cli import main
+from tests.cli.in_process import invoke
 from tests.support.maximo import ONE, staged_priority, work_order, writes
 from tests.support.terminal import COMMAND, run
 
 
 def call(environment, tool, *flags, **arguments):
-    done = run(environment, *flags, "call", tool, json.dumps(arguments))
+    done = invoke(environment, *flags, "call", tool, json.dumps(arguments))
     assert done.returncode == 0, done.stdout
     return json.loads(done.stdout.partition("\n")[0])
 
@@ -22,7 +24,7 @@ def test_the_whole_path_from_a_terminal_on_the_built_in_sandbox(tmp_path):
     ws_id = call(folder, "os_query_builder", "--sandbox", osName="MXAPIWODETAIL", where=ONE)["wsId"]
     call(folder, "ws_batch_update", "--sandbox", wsId=ws_id, fields={"wopriority": 9})
     plan_id = call(folder, "ws_commit", "--sandbox", wsId=ws_id)["planId"]
-    assert plan_id in run(folder, "plans").stdout
+    assert plan_id in invoke(folder, "plans").stdout
     approved = run(folder, "approve", plan_id, typed="y\n").stdout
     assert ("→ 9" in approved, "no server" in approved) == (True, True)
     assert call(folder, "ws_commit", "--sandbox", wsId=ws_id)["state"] == "applied"
@@ -32,7 +34,7 @@ def test_the_whole_path_from_a_terminal_on_the_built_in_sandbox(tmp_path):
 async def test_approving_needs_a_terminal_and_a_yes_and_then_starts_the_commit(connect, environment, maximo):
     agent = await connect(None)
     plan_id = (await agent.call("ws_commit", wsId=await staged_priority(agent)))["planId"]
-    assert "no_terminal" in run(environment, "approve", plan_id, stdin="y\n").stdout
+    assert "no_terminal" in invoke(environment, "approve", plan_id, stdin="y\n").stdout
     assert "Left waiting" in run(environment, "approve", plan_id, typed="\n").stdout
     assert not writes(maximo)
     assert "1 applied" in (await asyncio.to_thread(run, environment, "approve", plan_id, typed="y\n")).stdout
@@ -43,7 +45,7 @@ async def test_a_rejection_reaches_the_agent_with_its_reason(connect, environmen
     agent = await connect(None)
     ws_id = await staged_priority(agent)
     plan_id = (await agent.call("ws_commit", wsId=ws_id))["planId"]
-    assert run(environment, "reject", plan_id, "--reason", "Not this week").returncode == 0
+    assert invoke(environment, "reject", plan_id, "--reason", "Not this week").returncode == 0
     assert (await agent.fail("ws_commit_status", wsId=ws_id))["reason"] == "Not this week"
     assert "already_decided" in run(environment, "approve", plan_id, typed="y\n").stdout
 
@@ -60,9 +62,10 @@ def test_the_demo_obeys_a_person(tmp_path):
 def test_failures_are_one_line_without_a_traceback(environment):
     for arguments, expected in (
         (("call", "ws_load", "{"), "not JSON"),
+        (("call", "ws_load", "[1]"), "not a JSON object"),
         (("call", "ws_comit"), "did you mean ws_commit"),
     ):
-        done = run(environment, *arguments)
+        done = invoke(environment, *arguments)
         assert (done.returncode, expected in done.stdout, done.stdout.count("\n")) == (1, True, 1), done.stdout
 
 
@@ -78,13 +81,25 @@ def test_a_sandbox_serves_on_its_own():
     assert reply.json() == {"totalCount": 300}
 
 
-def test_listing_tools_loads_no_slow_library(environment):
+@pytest.mark.parametrize(
+    ("command", "printed", "unneeded"),
+    [("tools", "os_query_builder(osName", "sqlalchemy"), ("plans", "No open plans", "permitwork.systems")],
+)
+def test_a_command_loads_only_what_it_needs(environment, tmp_path, command, printed, unneeded):
+    slow = {unneeded, "mcp", "httpx2", "lark", "jinja2", "starlette"}
     program = (
-        "import sys; from permitwork.cli import main; main(['tools'], standalone_mode=False);"
-        "sys.exit(', '.join({'mcp', 'sqlalchemy', 'httpx2', 'lark', 'jinja2', 'starlette'} & set(sys.modules)) or 0)"
+        f"import sys; from permitwork.cli import main; main([{command!r}], standalone_mode=False);"
+        f"sys.exit(', '.join({slow} & set(sys.modules)) or 0)"
     )
-    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True, check=False)
-    assert (done.returncode, "os_query_builder(osName" in done.stdout) == (0, True), done.stderr
+    options = {"env": environment, "cwd": tmp_path, "capture_output": True, "text": True}
+    done = subprocess.run([sys.executable, "-c", program], check=False, **options)
+    assert (done.returncode, printed in done.stdout) == (0, True), done.stderr
+
+
+def test_a_store_command_takes_a_systems_flag_and_checks_dotenv(environment, tmp_path):
+    assert run(environment, "audit", "verify", "--no-copilot-mode").stdout == "The audit trail is empty.\n"
+    (tmp_path / ".env").write_text("AUDIT_DB_DIR=elsewhere")
+    assert "untrusted_setting" in invoke(environment, "audit").stdout
 
 
 def test_every_command_has_its_help():

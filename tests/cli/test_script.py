@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from permitwork.cli import main
+from tests.cli.in_process import invoke
 from tests.support.maximo import writes
 from tests.support.terminal import run
 
@@ -57,10 +58,10 @@ def test_check_compiles_the_source(script, tmp_path):
 
 def test_deploy_needs_a_person_who_sees_the_source(script, environment, maximo):
     script("new", "mine")
-    piped = run(environment, "script", "deploy", "MINE", stdin="y\n")
+    piped = invoke(environment, "script", "deploy", "MINE", stdin="y\n")
     assert (piped.returncode, writes(maximo)) == (1, [])
     assert "permitwork approve plan_" in piped.stdout
     asked = run(environment, "script", "deploy", "MINE", typed="y\n")
     assert asked.returncode == 0, asked.stdout
     assert "\n+def main(inputs):\n" in asked.stdout
-    assert "script_mine(siteid?)" in run(environment, "tools", "--profile", "full").stdout
+    assert "script_mine(siteid?)" in invoke(environment, "tools", "--profile", "full").stdout

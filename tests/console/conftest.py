@@ -10,10 +10,26 @@ from permitwork.console.local.sign_in import LocalAccess
 from tests.support.browser import Desktop, browser_page
 
 
-@pytest.fixture
-async def page(anyio_backend):
+@pytest.fixture(scope="module")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="module")
+async def browser(anyio_backend):
     async with browser_page() as page:
+        yield page.context.browser
+
+
+@pytest.fixture
+async def page(browser):
+    """Fails if a page throws, or breaks its content security policy."""
+    async with await browser.new_context() as context:
+        page, faults = await context.new_page(), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
         yield page
+    assert not faults
 
 
 @pytest.fixture
@@ -65,8 +81,11 @@ def stored(maximo):
 
 class Person(httpx2.AsyncClient):
     async def sign_in(self, agent):
-        access = LocalAccess(agent.runtime.store, agent.runtime.settings.data_dir)
-        return await self.get(await access.one_time_link(str(self.base_url)))
+        return await self.follow(await LocalAccess(agent.runtime.store).one_time_link(str(self.base_url)))
+
+    async def follow(self, sign_in_link):
+        self.base_url = sign_in_link.partition("/sign-in")[0]
+        return await self.get(sign_in_link)
 
     async def decide(self, plan_id, decision="approve", headers=None, **changes):
         """Sends the form that the plan's page shows."""

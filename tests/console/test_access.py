@@ -1,6 +1,7 @@
 """Who gets in, and which requests count as a decision."""
 
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,8 +15,11 @@ from permitwork.console.access import Viewer
 from permitwork.console.app import SECTIONS, build_app
 from permitwork.console.local import sign_in
 from permitwork.console.visit import Console, Section, page
+from permitwork.core.audit.retention import archive_old_months
+from permitwork.core.local import local_user
 from permitwork.core.plans.desk import Desk
-from permitwork.core.runtime import local_user
+from permitwork.store.audit_archive import Archive
+from permitwork.store.rows import AuditEntry
 
 
 @pytest.fixture
@@ -59,8 +63,9 @@ async def test_the_token_reaches_only_the_browser_and_works_once(
     assert token not in answer.text + tab + desktop.environment
     assert "kept-from-the-browser" not in desktop.environment
 
+    assert (await (await visitor()).get(f"/sign-in?token={token}")).status_code == 401, "a cookie for every path"
     first = await (await visitor()).get(link)
-    assert first.headers["location"] == f"/plans/{answer['planId']}"
+    assert first.headers["location"].endswith(f"/plans/{answer['planId']}")
     assert "HttpOnly" in first.headers["set-cookie"]
     assert (await (await visitor()).get(link)).status_code == 401
     (session,) = first.cookies.values()
@@ -126,6 +131,32 @@ async def test_every_page_is_confined_and_bad_links_are_explained(waiting, visit
         assert reply.status_code == status, path
         assert "default-src 'none'" in reply.headers["content-security-policy"]
         assert "frame-ancestors 'none'" in reply.headers["content-security-policy"]
+
+
+async def test_the_audit_page_goes_on_into_archived_months(serve, visitor, tmp_path):
+    agent = await serve()
+    store, now = agent.runtime.store, datetime.now(UTC)
+    moments = [*[datetime(2020, 1, 5, tzinfo=UTC)] * 40, *[datetime(2020, 2, 5, tzinfo=UTC)] * 40, *[now] * 60]
+    entries = [
+        AuditEntry(int(at.timestamp() * 1000), "update", "ann", "maximo", "WO", "ws", "p", f"W-{seq}.", "", "{}", seq)
+        for seq, at in enumerate(moments, 1)
+    ]
+    await store.write(lambda tx: tx.audit.append(entries))
+    assert await archive_old_months(store, Archive(tmp_path / "audit"), 6, now) == 80
+    await agent.runtime.pages.link("")
+    person = await visitor()
+    await person.sign_in(agent)
+
+    async def found(**search):
+        text = (await person.get("/audit", params=search)).text
+        return [int(seq) for seq in re.findall(r"<q>W-(\d+)\.</q>", text)], 'rel="next"' in text
+
+    pages = [await found(page=number) for number in (1, 2, 3)]
+    assert [seq for shown, _ in pages for seq in shown] == list(range(140, 0, -1))
+    assert [has_older for _, has_older in pages] == [True, True, False]
+    assert await found(q="w-7.") == ([7], False)
+    (tmp_path / "audit").rename(tmp_path / "elsewhere")
+    assert "so they are left out" in (await person.get("/audit?q=w-7.")).text
 
 
 class Always:

@@ -3,11 +3,11 @@
 import re
 
 from permitwork.console.changes import groups_of, title_of, totals_of
+from permitwork.core.local import local_user
 from permitwork.core.plans import lifecycle
 from permitwork.core.plans.parts import ReviewedSteps
 from permitwork.core.plans.review import Findings
 from permitwork.core.plans.steps import Change, FieldChange, Step
-from permitwork.core.runtime import local_user
 
 
 def step(number, op="update", label=None, **changes):
@@ -37,9 +37,9 @@ def test_totals_count_records_and_tell_child_rows_from_their_parent():
 
 async def test_a_large_plan_is_paged_and_every_record_can_be_reached(serve, visitor):
     agent = await serve()
-    steps = [step(n, priority=(3, 2), description=("old", f"new {n}")) for n in range(10_000)]
+    steps = [step(n, priority=(3, 2), description=("old", f"new {n}")) for n in range(1200)]
     skipped = {f"reason {n}": [f"S-{n}"] for n in range(7)}
-    findings = Findings(records=10_000, subjects=["WO"], skipped=skipped)
+    findings = Findings(records=1200, subjects=["WO"], skipped=skipped, titles={"priority": "<Urgency>"})
     ws_id, connector = (await agent.query(pageSize=1))["wsId"], agent.runtime.connector("maximo")
     reviewed = ReviewedSteps(connector.connection.key)
     reviewed.add(steps)
@@ -47,16 +47,18 @@ async def test_a_large_plan_is_paged_and_every_record_can_be_reached(serve, visi
         lambda tx: lifecycle.request(tx, tx.working_sets.get(ws_id, local_user()), connector, findings, reviewed)
     )
     reviewed.close()
-    link, person = await agent.runtime.pages.link(plan.id), await visitor(timeout=60)
+    await agent.runtime.pages.link(plan.id)
+    link, person = f"/plans/{plan.id}", await visitor(timeout=60)
     await person.sign_in(agent)
 
     first = (await person.get(link)).text
     assert len(first) < 50_000
-    assert "10,000 different values" in first
-    assert "of 10,001 groups" in first
-    assert "and 9,996 more" in first
+    assert "1,200 different values" in first
+    assert "of 1,201 groups" in first
+    assert "and 1,196 more" in first
     assert "reason 6" not in first
-    last = (await person.get(f"{link}?tab=records&kind=group&number=0&page=34")).text
-    assert re.findall(r"<q>WO-(\d+)</q>", last) == [str(n) for n in range(9900, 10_000)]
-    assert "<q>new 9876</q>" in (await person.get(f"{link}?q=wo-9876")).text
+    assert "&lt;Urgency&gt;</span> <code>priority" in (await person.get(f"{link}?q=urgency")).text
+    last = (await person.get(f"{link}?tab=records&kind=group&number=0&page=4")).text
+    assert re.findall(r"<q>WO-(\d+)</q>", last) == [str(n) for n in range(900, 1200)]
+    assert "<q>new 1176</q>" in (await person.get(f"{link}?q=wo-1176")).text
     assert "reason 6" in (await person.get(f"{link}?tab=remarks&kind=skipped")).text

@@ -126,7 +126,7 @@ async def test_ui_with_no_system_says_that_no_server_runs(environment, orphan, v
     bare = {name: value for name, value in environment.items() if not name.startswith("MAXIMO")}
     async with ui(bare, terminal=True) as printed:
         person = await visitor()
-        await person.get(re.search(r"http\S+token=\S+", printed)[0])
+        await person.follow(re.search(r"http\S+token=\S+", printed)[0])
         assert (await person.decide(orphan)).status_code == 303
         assert "No server is running" in (await person.get(f"/plans/{orphan}")).text
     assert stored() == 0
@@ -135,7 +135,7 @@ async def test_ui_with_no_system_says_that_no_server_runs(environment, orphan, v
 async def test_ui_with_a_system_carries_out_the_plan(environment, orphan, visitor, stored):
     async with ui(environment, terminal=True) as printed:
         person = await visitor()
-        await person.get(re.search(r"http\S+token=\S+", printed)[0])
+        await person.follow(re.search(r"http\S+token=\S+", printed)[0])
         await person.decide(orphan)
 
         async def is_applied():

@@ -1,10 +1,13 @@
 """A real browser decides plans made by an MCP client that cannot elicit."""
 
 import asyncio
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.async_api import expect
+from starlette.responses import HTMLResponse
 
+from permitwork.console.local.listener import Listener
 from permitwork.core.plans.steps import Question, Reply, Verdict
 
 PASSWORD = "correct-horse-battery"
@@ -35,8 +38,34 @@ async def test_an_approval_after_the_call_has_returned_is_carried_out(connect, d
     await expect(page.locator(".trail > li").first).to_contain_text("(console)")
 
 
-async def test_a_rejection_by_keyboard_reaches_the_waiting_call(connect, desktop, page, propose, stored):
-    agent = await connect(None, stdio=True, BROWSER=desktop.command, MCP_APPROVAL_WAIT="60")
+async def test_no_other_port_is_sent_the_sign_in_and_a_plain_link_still_leads_in(serve, desktop, page, propose):
+    link, received = (await propose(await serve()))["link"], []
+
+    async def neighbour(scope, receive, send):
+        received.append(dict(scope["headers"]))
+        await HTMLResponse("Another program")(scope, receive, send)
+
+    await page.goto(desktop.tabs[0], wait_until="commit")
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Update 1 record")
+    await page.wait_for_load_state()
+    other = Listener(0, lambda port: neighbour)
+    for path in ("/", "/~", urlsplit(link).path):
+        await page.goto(f"http://127.0.0.1:{other.port}{path}")
+    assert await page.evaluate("document.cookie + localStorage.length") == "0"
+    await other.close()
+    assert received
+    assert not any(b"cookie" in headers for headers in received)
+
+    await page.goto(f"{link}?tab=results", wait_until="commit")
+    await expect(page.locator(".results")).to_be_visible()
+    await page.get_by_role("button", name="Sign out").click()
+    await page.goto(link, wait_until="commit")
+    await page.wait_for_url("**/~*/plans/*")
+    await expect(page.get_by_role("heading")).to_have_text("Sign in to see this")
+
+
+async def test_a_rejection_by_keyboard_reaches_the_waiting_call(serve, desktop, page, propose, stored):
+    agent = await serve(MCP_APPROVAL_WAIT="60")
     agent.call = agent.attempt
     committing = asyncio.create_task(propose(agent))
     while not desktop.tabs and not committing.done():  # noqa: ASYNC110

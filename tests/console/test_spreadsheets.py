@@ -14,7 +14,7 @@ def small_parts(monkeypatch):
 async def test_an_uploaded_file_is_imported_and_shown_in_parts(serve, page, address, tmp_path, maximo, small_parts):
     agent = await serve()
     await agent.runtime.pages.link("")
-    await page.goto(await LocalAccess(agent.runtime.store, agent.runtime.settings.data_dir).one_time_link(address))
+    await page.goto(await LocalAccess(agent.runtime.store).one_time_link(address))
     (tmp_path / "new.csv").write_text("assetnum,siteid\n" + "".join(f"UP-{number},BEDFORD\n" for number in range(12)))
     await page.get_by_role("link", name="Upload").click()
     await page.get_by_label("CSV or xlsx file").set_input_files(tmp_path / "new.csv")
@@ -24,7 +24,7 @@ async def test_an_uploaded_file_is_imported_and_shown_in_parts(serve, page, addr
     staged = await agent.call("maximo_import", osName="MXAPIASSET", path=path)
     assert totals(staged) == (12, 0, 0, 0)
     await page.goto((await agent.call("ws_commit", wsId=staged["wsId"]))["link"])
-    assert await page.locator("h1").inner_text() == "Create 12 MXAPIASSET records"
+    await page.get_by_role("heading", name="Create 12 MXAPIASSET records").wait_for()
     await page.get_by_role("navigation", name="Parts").get_by_role("link", name="Last").click()
     await page.get_by_text("Part 3 of 3").wait_for()
     assert "UP-11" in await page.locator("main").inner_text()
@@ -39,3 +39,4 @@ async def test_an_upload_needs_the_pages_own_form(serve, visitor):
     person = await visitor()
     await person.sign_in(agent)
     assert (await person.post("/upload", files={"file": b"id\n1"})).status_code == 403
+    assert (await person.post("/upload", files={"file": b"id", "second": b"id"})).status_code == 400

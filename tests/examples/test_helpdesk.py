@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.cli.in_process import invoke
 from tests.support.agent import connected
 from tests.support.terminal import run
 
@@ -54,7 +55,7 @@ async def test_its_write_is_approved_verified_audited_and_undone(variables):
         assert "no such team" in (await agent.fail("helpdesk_assign_ticket", ticketId="T-2", team="nobody")).text
         assert "it is closed" in (await agent.fail("helpdesk_assign_ticket", ticketId="T-3", team="network")).text
         assert (await agent.fail("helpdesk_assign_ticket", ticketId="T-9", team="network")).code == "record_not_found"
-    assert done["planId"] in run(variables, "audit").stdout
+    assert done["planId"] in invoke(variables, "audit").stdout
 
 
 async def test_policy_binds_it(variables, installed, tmp_path, monkeypatch):

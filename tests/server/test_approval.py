@@ -1,10 +1,14 @@
 """With no person's approval nothing is written."""
 
 import asyncio
+import time
+from types import SimpleNamespace
 
 import pytest
 from mcp import MCPError, types
+from mcp.server import request_state
 
+from permitwork.core.plans import asking
 from tests.support.maximo import ONE, staged_priority, work_order, writes
 
 BOTH_REVISIONS = pytest.mark.parametrize("mode", ["legacy", "auto"])
@@ -89,7 +93,17 @@ async def test_accepting_a_diff_that_was_since_restaged_writes_nothing(connect, 
     assert not writes(maximo)
 
 
-async def test_a_slow_answer_still_commits_after_the_call_has_returned(connect, maximo):
+async def test_an_answer_given_hours_later_still_counts(connect, monkeypatch):
+    def accept_hours_later(_):
+        monkeypatch.setattr(request_state, "time", SimpleNamespace(time=lambda: time.time() + 3 * 3600))
+        return "accept"
+
+    agent = await connect(accept_hours_later, mode="auto")
+    assert (await agent.call("ws_commit", wsId=await staged_priority(agent)))["state"] == "applied"
+
+
+async def test_a_slow_answer_still_commits_after_the_call_has_returned(connect, maximo, monkeypatch):
+    monkeypatch.setattr(asking, "_WAIT_FOR_A_DIALOG", 0.2)
     ready = asyncio.Event()
 
     async def wait_then_accept(_):

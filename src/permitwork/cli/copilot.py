@@ -10,7 +10,8 @@ from permitwork.cli.invocation import Invocation, run_and_close
 from permitwork.core.call import Call
 from permitwork.core.diagnostics.findings import Verdict
 from permitwork.core.errors import Failure
-from permitwork.core.runtime import Runtime, local_user, safe_failures
+from permitwork.core.local import local_user
+from permitwork.core.runtime import Runtime, safe_failures
 from permitwork.systems.maximo.copilot.settings import CopilotSettings
 from permitwork.systems.maximo.tools.common import maximo_of
 

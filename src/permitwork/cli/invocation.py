@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from permitwork.cli.sandboxes import SANDBOXES
+from permitwork.core.local import open_store
 from permitwork.core.settings import Settings, Sources
 
 if TYPE_CHECKING:
@@ -33,8 +34,6 @@ class Invocation:
         return self.sources().load(Settings)
 
     def store(self) -> "Store":
-        from permitwork.core.runtime import open_store
-
         store = open_store(self.settings())
         click.get_current_context().call_on_close(store.close)
         return store

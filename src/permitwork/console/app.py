@@ -16,6 +16,7 @@ from permitwork.console.pages.deciding import DECIDING
 from permitwork.console.pages.inbox import INBOX
 from permitwork.console.pages.plan import PLAN
 from permitwork.console.pages.upload import UPLOAD
+from permitwork.console.private_root import PrivateRoots
 from permitwork.console.rendering import render
 from permitwork.console.visit import Console, Visit, page
 
@@ -28,7 +29,7 @@ def build_app(console: Console, origins: Collection[str]) -> Starlette:
     pages = [route for section in console.sections for route in section.routes]
     app = Starlette(
         routes=[static, *console.access.routes, sign_out, *pages],
-        middleware=[Middleware(Guard, origins)],
+        middleware=[Middleware(Guard, origins), Middleware(PrivateRoots)],
         exception_handlers={404: _not_found},
     )
     app.state.console = console

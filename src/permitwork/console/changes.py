@@ -20,8 +20,9 @@ class Group(NamedTuple):
     records: list[str]
     number: int = 0
 
-    def mentions(self, text: str) -> bool:
-        parts = (self.op, *self.records, *(part for line in self.lines for part in line))
+    def mentions(self, text: str, titles: Mapping[str, str]) -> bool:
+        in_lines = (part for line in self.lines for part in (*line, titles.get(line.field)))
+        parts = (self.op, *self.records, *in_lines)
         return any(text.casefold() in str(part).casefold() for part in parts if part is not None)
 
 

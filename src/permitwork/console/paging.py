@@ -19,7 +19,7 @@ class Pager:
 
     @property
     def number(self) -> int:
-        return min(max(self.wanted, 1), self.last)
+        return min(self.wanted, self.last)
 
     @property
     def start(self) -> int:

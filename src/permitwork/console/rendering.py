@@ -14,12 +14,12 @@ from permitwork.core.plans.wording import counted
 
 
 def render(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
-    page = _TEMPLATES.get_template(template).render({"root": root_of(request), "visit": None} | context)
-    return HTMLResponse(page, status)
+    common = {"root": root_of(request), "method": request.method, "visit": None}
+    return HTMLResponse(_TEMPLATES.get_template(template).render(common | context), status)
 
 
 def root_of(request: Request) -> str:
-    """The path that the console is mounted under."""
+    """The path that the console is mounted under, and within that the person's private root, if they came by one."""
     return str(request.scope.get("root_path", ""))
 
 

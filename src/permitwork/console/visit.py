@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlencode
 
 from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
@@ -21,17 +22,20 @@ from permitwork.core.runtime import safe_failures
 from permitwork.store.rows import Plan
 
 if TYPE_CHECKING:
+    from permitwork.store.audit_archive import Archive
     from permitwork.store.database import Store
 
 _LARGEST_FORM = 64 * 1024
-_STATUSES = {
+STATUSES = {
     "forbidden": 403,
+    "insufficient_scope": 403,
     "not_your_decision": 403,
     "plan_not_found": 404,
     "already_decided": 409,
     "plan_differs": 409,
     "too_large": 413,
     "internal_error": 500,
+    "provider_unavailable": 503,
     "store_unavailable": 503,
 }
 
@@ -52,6 +56,7 @@ class Console:
     access: Access
     sections: Sequence[Section]
     worker: Worker | None = None  # This process's own, if it serves a system.
+    archive: "Archive | None" = None  # The audit trail's old months.
     # The address of a console whose process can take a plan's secret answers, where this one cannot.
     find_holder: Callable[[Plan], Awaitable[str | None]] | None = None
 
@@ -71,9 +76,13 @@ class Visit:
     def asked(self, name: str) -> str:
         return self.request.query_params.get(name, "").strip()
 
-    def pager(self, total: int, size: int) -> Pager:
+    @property
+    def page_number(self) -> int:
         wanted = self.asked("page")
-        return Pager(total, size, int(wanted[:12]) if wanted.isdecimal() else 1)
+        return max(1, int(wanted[:12])) if wanted.isdecimal() else 1
+
+    def pager(self, total: int, size: int) -> Pager:
+        return Pager(total, size, self.page_number)
 
     def link(self, **changes: object) -> str:
         """This page, with other parameters."""
@@ -104,7 +113,7 @@ def page(
                         await _take_form(visit, most_file_bytes)
                     return await handler(visit)
             except Failure as failure:
-                status, message = _STATUSES.get(failure.code, 400), str(failure).partition(": ")[2]
+                status, message = STATUSES.get(failure.code, 400), str(failure).partition(": ")[2]
                 return render(request, "problem.html", status, visit=visit, message=message)
             finally:
                 await request.close()
@@ -133,7 +142,10 @@ async def _take_form(visit: Visit, most_file_bytes: int) -> None:
         length = request.headers.get("content-length", "")
         if not length.isdecimal() or int(length[:20]) > most_file_bytes or "transfer-encoding" in request.headers:
             raise Failure("too_large", f"the file is over {most_file_bytes // 1_000_000} MB", "send it in parts")
-        parts = await request.form(max_files=1, max_fields=10, max_part_size=_LARGEST_FORM)
+        try:
+            parts = await request.form(max_files=1, max_fields=10, max_part_size=_LARGEST_FORM)
+        except HTTPException as error:
+            raise Failure("bad_form", f"the form cannot be read ({error.detail})", "open the page again") from None
         visit.form = {name: part for name, part in parts.items() if isinstance(part, str)}
         visit.files = {name: part for name, part in parts.items() if isinstance(part, UploadFile)}
     else:

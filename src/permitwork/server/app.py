@@ -17,8 +17,10 @@ from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 from permitwork.core.call import Call, Person
 from permitwork.core.callers.grants import LOCAL, Identity, Scope, require_scope
 from permitwork.core.errors import Failure, UnknownName, quoted
+from permitwork.core.local import local_user
 from permitwork.core.results import File
-from permitwork.core.runtime import Runtime, local_user, safe_failures
+from permitwork.core.runtime import Runtime, safe_failures
+from permitwork.core.system import Connector
 from permitwork.core.tools.listing import listing_of
 from permitwork.server.elicitation import InputRequired, person_behind
 from permitwork.server.tool_changes import ChangingServer, ToolChanges
@@ -60,7 +62,11 @@ def build_server(
         on_get_prompt=handlers.get_prompt,
     )
     keys = [state_key or secrets.token_hex(32)]
-    security = RequestStateSecurity(keys=keys, bind_principal=lambda context: handlers.identify(context).caller)
+    security = RequestStateSecurity(
+        keys=keys,
+        ttl=Connector.plan_lifetime,  # A person may answer the host's dialog for as long as the plan waits.
+        bind_principal=lambda context: handlers.identify(context).caller,
+    )
     server.middleware.append(RequestStateBoundary(security, default_audience=_NAME))
     return server
 

@@ -1,34 +1,30 @@
 import datetime
 import http.client
 import ipaddress
-import logging
 import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from click.testing import CliRunner
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from permitwork.cli import main
 from permitwork.sandbox.maximo import Fault, Switches
+from tests.cli.in_process import invoke
+from tests.support.terminal import run
 
 
 @pytest.fixture
-def doctor(environment, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(logging.root, "handlers", [])
-    yield lambda **variables: CliRunner().invoke(main, ["doctor"], env=environment | variables)
-    logging.getLogger("permitwork").setLevel(logging.NOTSET)
+def doctor(environment):
+    return lambda **variables: invoke(environment | variables, "doctor")
 
 
 def failure(result):
     """The only failure's line and its remedy."""
     lines = result.stdout.splitlines()
     (at,) = (number for number, line in enumerate(lines) if line.startswith("FAIL"))
-    assert result.exit_code == 1
+    assert result.returncode == 1
     assert "Remedy: " in lines[at + 1]
     return " ".join(lines[at : at + 2])
 
@@ -38,7 +34,7 @@ def test_the_probes_find_how_this_maximo_behaves_by_reading_only(doctor, maximo,
     maximo.switches = switches
     switches.date_offsets_refused = switches.past_end_is_error
     result = doctor()
-    assert result.exit_code == 0, result.output
+    assert result.returncode == 0, result.stdout
     expected = {
         "apimeta is a bare array": not switches.apimeta_member_wrapper,
         "schemas inline their children": switches.schema_inlines_children,
@@ -60,7 +56,7 @@ def test_a_wrong_key_is_named_and_not_shown(doctor):
     result = doctor(MAXIMO_API_KEY="wrong-key-123")
     assert "maximo key:" in failure(result)
     assert "MAXIMO_API_KEY" in failure(result)
-    assert "wrong-key-123" not in result.output
+    assert "wrong-key-123" not in result.stdout
 
 
 def test_a_sign_in_page_is_a_fault_of_the_address(doctor, maximo):
@@ -146,7 +142,9 @@ def test_an_unknown_authority_is_refused_before_the_key_is_sent(doctor, behind_c
 
 
 @pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "MAXIMO_CA_FILE"])
-def test_a_company_authority_can_be_trusted(doctor, behind_company_ca, tmp_path, variable):
-    result = doctor(MAXIMO_URL=behind_company_ca, **{variable: str(tmp_path / "ca.pem")})
-    assert result.exit_code == 0, result.output
+def test_a_company_authority_can_be_trusted(environment, behind_company_ca, tmp_path, variable):
+    trusting = {"MAXIMO_URL": behind_company_ca, variable: str(tmp_path / "ca.pem")}
+    start = run if variable == "SSL_CERT_FILE" else invoke  # A process reads the system's trust store once.
+    result = start(environment | trusting, "doctor")
+    assert result.returncode == 0, result.stdout
     assert "the certificate is trusted" in result.stdout

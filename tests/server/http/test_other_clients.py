@@ -17,6 +17,7 @@ GENERIC_SCENARIOS = [
     *("server-initialize", "ping", "tools-list", "resources-list", "prompts-list"),
     *("server-sse-multiple-streams", "dns-rebinding-protection"),
 ]
+SESSION_SCENARIOS = ["tools-list", "server-sse-multiple-streams"]  # The others meet the same code either way.
 
 
 @pytest.fixture(scope="module")
@@ -61,17 +62,20 @@ async def token_adding_proxy(port, token):
     return await asyncio.start_server(relay, "127.0.0.1", 0)
 
 
-@pytest.mark.parametrize("approval", ["console", "ask"], ids=["stateless", "with sessions"])
-async def test_the_conformance_suite(serve, node, tmp_path, approval):
+@pytest.mark.parametrize(
+    ("approval", "scenarios"),
+    [("console", GENERIC_SCENARIOS), ("ask", SESSION_SCENARIOS)],
+    ids=["stateless", "with sessions"],
+)
+async def test_the_conformance_suite(serve, node, tmp_path, approval, scenarios):
     company = await serve(MCP_APPROVAL=approval)
     proxy = await token_adding_proxy(company.http.base_url.port, (await company.token())[0])
     url = f"http://127.0.0.1:{proxy.sockets[0].getsockname()[1]}/mcp"
     suite = NODE_FOLDER / "node_modules" / ".bin" / "conformance"
     try:
-        for scenario in GENERIC_SCENARIOS:
-            assert " 0 failed" in await node(suite, "server", "--url", url, "--scenario", scenario, cwd=tmp_path), (
-                scenario
-            )
+        for scenario in scenarios:
+            printed = await node(suite, "server", "--url", url, "--scenario", scenario, cwd=tmp_path)
+            assert " 0 failed" in printed, scenario
     finally:
         proxy.close()
 

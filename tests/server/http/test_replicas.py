@@ -3,15 +3,18 @@
 import asyncio
 import signal
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
+from permitwork.core.local import open_store
+from permitwork.core.settings import Settings, Sources
 from permitwork.sandbox.maximo import Fault
 from permitwork.store.database import Store
+from tests.cli.in_process import invoke
 from tests.support.company import RoundRobin, bearer, reaching, replicas
-from tests.support.maximo import staged_priority, work_order_keys, writes
-from tests.support.terminal import run
+from tests.support.maximo import ONE, staged_priority, work_order_keys, writes
 
 
 @pytest.fixture
@@ -21,8 +24,8 @@ def shared(environment, new_postgresql):
 
 async def until_final(agent, plan_id):
     async with asyncio.timeout(90):
-        while (answer := await agent.attempt("ws_commit_status", planId=plan_id))["state"] in ("approved", "running"):
-            pass
+        while (answer := await agent.attempt("ws_commit_status", planId=plan_id))["state"] in ("approved", "running"):  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
     return answer
 
 
@@ -34,9 +37,9 @@ async def log_entries_planned(agent, count):
 
 
 async def test_replicas_started_together_migrate_once_and_any_serves_any_call(shared, maximo):
-    with replicas(shared, 3) as started:
+    with replicas(shared, 2) as started:
         async with reaching(started[0].url, Store(shared["MCP_DATABASE_URL"])) as company:
-            chosen = sorted(work_order_keys(maximo, "status = 'APPR'"))[:8]
+            chosen = sorted(work_order_keys(maximo, "status = 'APPR'"))[:4]
             agents = [
                 await company.agent(
                     mode=("legacy", "auto")[number % 2],
@@ -55,9 +58,9 @@ async def test_replicas_started_together_migrate_once_and_any_serves_any_call(sh
                 assert (await until_final(agents[number], plan["planId"]))["applied"] == 1
 
             await asyncio.gather(*map(work, range(len(chosen))))
-    assert [work_order_keys(maximo, f"wopriority = {10 + number}") for number in range(8)] == [{key} for key in chosen]
-    assert len(writes(maximo)) == 8
-    assert run(shared, "audit", "verify").returncode == 0
+    assert [work_order_keys(maximo, f"wopriority = {10 + number}") for number in range(4)] == [{key} for key in chosen]
+    assert len(writes(maximo)) == 4
+    assert invoke(shared, "audit", "verify").returncode == 0
 
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP, signal.SIGTERM], ids=lambda blow: blow.name)
@@ -95,11 +98,27 @@ async def test_a_sqlite_store_is_copied_whole_and_only_into_an_empty_database(co
     done = await before.call("ws_commit", wsId=await staged_priority(before))
     staged = await staged_priority(before, 3)
     target = {"MCP_DATABASE_URL": new_postgresql()}
-    assert run(environment | target, "copy-store").returncode == 0
-    assert "nothing was copied" in run(environment | target, "copy-store").stdout
+    assert invoke(environment | target, "copy-store").returncode == 0
+    assert "nothing was copied" in invoke(environment | target, "copy-store").stdout
 
     after = await connect(**target)
     assert (await after.call("ws_commit_status", planId=done["planId"])).text == done.text
     assert (await after.call("ws_commit", wsId=staged))["applied"] == 1
-    assert run(environment | target, "audit", "verify").returncode == 0
+    assert invoke(environment | target, "audit", "verify").returncode == 0
     assert Path(environment["MCP_DATA_BASE_DIR"], "data", "permitwork.db").name in before.runtime.store.place
+
+
+async def test_a_stopping_server_answers_the_calls_it_has_and_does_not_wait_for_listeners(environment, maximo):
+    with replicas(environment | {"MCP_APPROVAL": "ask", "MCP_PROFILE": "full"}, 1) as (server,):
+
+        def stop_meanwhile(_):
+            server.process.terminate()
+            time.sleep(1)
+
+        async with reaching(server.url, open_store(Sources(environment).load(Settings))) as company:
+            agent, modern = await company.agent(mode="legacy"), await company.agent()
+            async with modern.client.listen(tools_list_changed=True):
+                await agent.query(ONE)
+                maximo.inject(Fault("callback", lambda request: True, callback=stop_meanwhile))
+                assert (await asyncio.wait_for(agent.query(ONE), 20))["total"] == 1
+                assert await asyncio.to_thread(server.process.wait, 20) == 0

@@ -7,9 +7,10 @@ import pytest
 from mcp.client.auth.extensions.client_credentials import ClientCredentialsOAuthProvider
 
 from permitwork.core.errors import Failure
+from permitwork.core.runtime import Runtime
+from tests.cli.in_process import invoke
 from tests.support.company import bearer
 from tests.support.maximo import ONE
-from tests.support.terminal import run
 
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 PROTECTED = [
@@ -137,12 +138,21 @@ async def test_size_and_rate_are_limited(serve):
 
 
 def test_clients_are_managed_from_the_command_line(environment, tmp_path):
-    shown = run(environment | {"MCP_OAUTH_CREDS_DIR": str(tmp_path / "out")}, "--setup-oauth").stdout
+    shown = invoke(environment | {"MCP_OAUTH_CREDS_DIR": str(tmp_path / "out")}, "--setup-oauth").stdout
     saved = tmp_path / "out" / "oauth-credentials.json"
     client_id, secret = json.loads(saved.read_text()).values()
     assert f"client_id: {client_id}\nclient_secret: {secret}\n" in shown
     assert stat.S_IMODE(saved.stat().st_mode) == 0o600
     assert not any(secret.encode() in file.read_bytes() for file in (tmp_path / "data").glob("*"))
-    assert run(environment, "oauth", "list").stdout == f"{client_id}  scopes=read,write\n"
-    assert "did you mean approve" in run(environment, "oauth", "add", "desk", "--scopes", "aprove").stdout
-    assert run(environment, "--delete-oauth-client", client_id, "--list-oauth-clients").stdout.endswith("None.\n")
+    assert invoke(environment, "oauth", "list").stdout == f"{client_id}  scopes=read,write\n"
+    assert "did you mean approve" in invoke(environment, "oauth", "add", "desk", "--scopes", "aprove").stdout
+    assert invoke(environment, "--delete-oauth-client", client_id, "--list-oauth-clients").stdout.endswith("None.\n")
+
+
+async def test_a_failure_before_serving_keeps_its_reason(serve, monkeypatch):
+    async def fail(runtime):
+        raise Failure("unreachable", "the system is down", "try later")
+
+    monkeypatch.setattr(Runtime, "prepare", fail)
+    with pytest.raises(Failure, match="the system is down"):
+        await serve()

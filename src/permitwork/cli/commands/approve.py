@@ -8,10 +8,10 @@ from permitwork.cli.invocation import Invocation
 from permitwork.cli.options import with_settings
 from permitwork.core.call import Decision
 from permitwork.core.errors import Failure, quoted
+from permitwork.core.local import local_user
 from permitwork.core.plans.asking import WAITING
 from permitwork.core.plans.desk import Desk, PlanView, not_waiting
 from permitwork.core.plans.wording import describe, describe_outcome, describe_pause
-from permitwork.core.runtime import local_user
 from permitwork.store.rows import Plan, PlanState
 
 _WAIT_FOR_RESULT_SECONDS = 60

@@ -7,7 +7,7 @@ from permitwork.cli.invocation import Invocation, run_and_close
 from permitwork.cli.options import with_settings
 from permitwork.core.call import Call
 from permitwork.core.errors import Failure
-from permitwork.core.runtime import local_user
+from permitwork.core.local import local_user
 from permitwork.systems.cmms.tools.common import cmms_of
 from permitwork.systems.cmms.vocabulary import ROLES
 

@@ -3,7 +3,7 @@ import click
 from permitwork.cli.invocation import Invocation
 from permitwork.cli.options import with_settings
 from permitwork.core.errors import Failure
-from permitwork.core.runtime import sqlite_file
+from permitwork.core.local import sqlite_file
 from permitwork.systems.cmms.settings import default_file
 
 

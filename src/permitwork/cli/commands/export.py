@@ -6,8 +6,9 @@ from permitwork.cli.invocation import Invocation, run_and_close
 from permitwork.cli.options import with_settings
 from permitwork.cli.progress import ProgressLine
 from permitwork.core.call import Call
+from permitwork.core.local import local_user
 from permitwork.core.plans.wording import counted
-from permitwork.core.runtime import Runtime, local_user, safe_failures
+from permitwork.core.runtime import Runtime, safe_failures
 from permitwork.core.sheets.exporting import export, new_file, writer_for
 from permitwork.core.sheets.settings import SheetSettings
 from permitwork.core.sheets.table import Wish, sheets_of

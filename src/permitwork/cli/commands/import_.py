@@ -14,11 +14,12 @@ from permitwork.cli.options import with_settings
 from permitwork.cli.progress import ProgressLine
 from permitwork.core.call import Call, Decision
 from permitwork.core.errors import Failure, printable
+from permitwork.core.local import local_user
 from permitwork.core.plans.asking import WAITING, wait_while
 from permitwork.core.plans.commit import plan_for
 from permitwork.core.plans.desk import Desk, PlanView
 from permitwork.core.plans.wording import describe, describe_outcome
-from permitwork.core.runtime import Runtime, local_user, safe_failures
+from permitwork.core.runtime import Runtime, safe_failures
 from permitwork.core.sheets.exporting import new_file
 from permitwork.core.sheets.importing import Import
 from permitwork.core.sheets.request import Answers, Reading

@@ -5,8 +5,8 @@ import click
 from permitwork.cli.invocation import Invocation
 from permitwork.cli.options import with_settings
 from permitwork.core.call import Decision
+from permitwork.core.local import local_user
 from permitwork.core.plans.desk import Desk
-from permitwork.core.runtime import local_user
 
 
 @click.command("reject")

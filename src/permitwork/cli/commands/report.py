@@ -9,7 +9,8 @@ from permitwork.core.call import Call
 from permitwork.core.errors import Failure
 from permitwork.core.kpis.figures import Figures, figures_for
 from permitwork.core.kpis.request import KpiArguments
-from permitwork.core.runtime import Runtime, local_user, safe_failures
+from permitwork.core.local import local_user
+from permitwork.core.runtime import Runtime, safe_failures
 
 _DATE = click.DateTime(["%Y-%m-%d"])
 

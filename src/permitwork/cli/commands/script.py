@@ -11,9 +11,10 @@ from permitwork.cli.invocation import Invocation, run_and_close
 from permitwork.cli.options import with_settings
 from permitwork.core.call import Call
 from permitwork.core.errors import Failure, printable
+from permitwork.core.local import local_user
 from permitwork.core.plans.desk import PlanView
 from permitwork.core.plans.wording import describe
-from permitwork.core.runtime import Runtime, local_user, safe_failures
+from permitwork.core.runtime import Runtime, safe_failures
 from permitwork.systems.maximo.scripts import catalogue
 from permitwork.systems.maximo.scripts.checking import problems_of, syntax_problems
 from permitwork.systems.maximo.scripts.dbc import dbc_of, file_stem

@@ -17,6 +17,8 @@ from permitwork.console.local.sign_in import LINK_SECONDS, LocalAccess
 from permitwork.console.pages.agents import agents_section
 from permitwork.console.pages.connections import connections_section
 from permitwork.console.visit import Console, Section
+from permitwork.core.audit.retention import open_archive
+from permitwork.core.audit.settings import AuditSettings
 from permitwork.core.plans.desk import Desk
 from permitwork.core.plans.worker import Worker
 from permitwork.core.settings import Settings, Sources
@@ -40,13 +42,14 @@ class Hosting:
         self._store = store
         self._desk = Desk(store)
         self._settings = settings
+        self._archive = open_archive(sources.load(AuditSettings), settings)
         self._worker = worker
         self._shared: Listener | None = None
         self._spare: Listener | None = None
         self._wants_secret: dict[tuple[str, float], bool] = {}  # For each pause of a plan.
         self._forwarding_pages: list[Path] = []
         self._watching = asyncio.create_task(self._watch())
-        self.access = LocalAccess(store, settings.data_dir)
+        self.access = LocalAccess(store)
 
     async def address(self, plan_id: str | None = None) -> str | None:
         """Of a console that is known to be ours, and can take this plan's decision. None if no port can be had."""
@@ -95,7 +98,7 @@ class Hosting:
 
     def _app_for(self, port: int) -> ASGIApp:
         sections = (*SECTIONS, *self._local_sections, Section([proof_route(self._store, port)]))
-        console = Console(self._store, self.access, sections, self._worker, self._find_holder)
+        console = Console(self._store, self.access, sections, self._worker, self._archive, self._find_holder)
         return build_app(console, [address_of(port), f"http://localhost:{port}"])
 
     async def _watch(self) -> None:

@@ -1,15 +1,20 @@
-"""The audit trail, newest first, with a search."""
+"""The audit trail, newest first, with a search. Archived months follow the store's."""
 
 import json
 from datetime import date, datetime, time
-from typing import get_args
+from itertools import islice
+from typing import TYPE_CHECKING, get_args
 
 from starlette.responses import Response
 
 from permitwork.console.visit import Section, Visit, page
+from permitwork.core.audit.retention import whole_trail
 from permitwork.core.audit.trail import Operation
 from permitwork.core.errors import Failure, quoted
-from permitwork.store.rows import AuditSearch
+from permitwork.store.rows import AuditEntry, AuditSearch
+
+if TYPE_CHECKING:
+    from permitwork.store.database import Transaction
 
 _ENTRIES_A_PAGE = 50
 
@@ -24,12 +29,25 @@ async def audit(visit: Visit) -> Response:
         from_ms=_milliseconds(visit.asked("from"), time.min),
         to_ms=_milliseconds(visit.asked("to"), time.max),
     )
-    store = visit.console.store
-    pager = visit.pager(await store.read(lambda tx: tx.audit.count(search)), _ENTRIES_A_PAGE)
-    entries = await store.read(lambda tx: tx.audit.search(search, pager.size, pager.start))
-    detailed = [(entry, json.loads(entry.detail)) for entry in entries]
-    archived = await store.read(lambda tx: tx.audit.has_archive())
-    return visit.render("audit.html", entries=detailed, pager=pager, operations=get_args(Operation), archived=archived)
+    archive, skipped = visit.console.archive, (visit.page_number - 1) * _ENTRIES_A_PAGE
+    wanted = _ENTRIES_A_PAGE + 1  # One more shows whether there is another page.
+
+    def read(tx: "Transaction") -> tuple[list[AuditEntry], bool]:
+        entries = tx.audit.search(search, wanted, skipped)
+        if len(entries) == wanted or not tx.audit.has_archive():
+            return entries, False
+        if archive is None or not archive.files():
+            return entries, True
+        return list(islice(whole_trail(tx, archive, search, newest_first=True), skipped, skipped + wanted)), False
+
+    entries, lacks_archive = await visit.console.store.read(read)
+    return visit.render(
+        "audit.html",
+        entries=[(entry, json.loads(entry.detail)) for entry in entries[:_ENTRIES_A_PAGE]],
+        has_older=len(entries) == wanted,
+        lacks_archive=lacks_archive,
+        operations=get_args(Operation),
+    )
 
 
 def _milliseconds(day: str, at: time) -> int | None:

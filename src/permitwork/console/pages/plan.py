@@ -104,7 +104,7 @@ def _records_by_question(view: PlanView) -> dict[str, list[str]]:
 def _changes_tab(visit: Visit, view: PlanView) -> dict[str, Any]:
     groups = everything = groups_of(view.steps)
     if text := visit.asked("q"):
-        groups = [group for group in groups if group.mentions(text)]
+        groups = [group for group in groups if group.mentions(text, view.findings.titles)]
     if op := visit.asked("op"):
         kind = (op, visit.asked("field"))
         groups = [group for group in groups if any((line.op, kind_of(group, line)) == kind for line in group.lines)]

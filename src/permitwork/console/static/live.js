@@ -1,8 +1,16 @@
-// Keeps a page up to date. Everything else works without script.
+// Keeps a page up to date, and leads a plain link to the person's private root. All else works without script.
 
 const PULSE_MILLISECONDS = 1000;
 const MOST_FAILURES = 30; // A forgotten tab must not offer its cookie to whatever takes the port later.
 const byId = (id) => document.getElementById(id);
+
+function findPrivateRoot({ root, signedIn, mayBeSignedIn }) {
+  if (signedIn !== undefined) localStorage.setItem("root", root);
+  const known = localStorage.getItem("root");
+  if (mayBeSignedIn !== undefined && known && known !== root) {
+    location.replace(known + location.pathname.slice(root.length) + location.search);
+  }
+}
 
 async function redraw() {
   const reply = await fetch(location.href);
@@ -53,3 +61,4 @@ document.addEventListener("keydown", (event) => {
 });
 
 follow();
+findPrivateRoot(document.body.dataset);

@@ -1,16 +1,13 @@
 """Puts the HTTP server together, and stops it only when running commits have finished."""
 
+import asyncio
 import signal
 import socket
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
 import uvicorn
-from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
-from mcp.server.auth.provider import AccessToken
-from mcp.server.context import ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.applications import Starlette
@@ -18,20 +15,21 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
-from starlette.types import Receive, Send
-from starlette.types import Scope as AsgiScope
 
 from permitwork.console.app import SECTIONS, build_app
 from permitwork.console.pages.credentials import credentials_section
 from permitwork.console.visit import Console
+from permitwork.core.audit.retention import open_archive
+from permitwork.core.audit.settings import AuditSettings
 from permitwork.core.callers.accounts import Accounts
-from permitwork.core.callers.grants import Identity, Scope
+from permitwork.core.callers.grants import Scope
 from permitwork.core.errors import Failure
 from permitwork.core.runtime import Runtime
 from permitwork.server.app import build_server
 from permitwork.server.http.approvals import Approvals
 from permitwork.server.http.bearer import Bearer
 from permitwork.server.http.gate import Gate
+from permitwork.server.http.mcp_endpoint import McpEndpoint, identity_behind
 from permitwork.server.http.metrics import Metrics
 from permitwork.server.http.oauth import AuthorizationServer
 from permitwork.server.http.oidc import Provider
@@ -41,8 +39,14 @@ from permitwork.server.http.sign_in import CompanyAccess
 from permitwork.server.http.tokens import Tokens
 
 _CONSOLE = "/console"
-_IDENTITY = "permitwork.identity"
 _SECONDS_FOR_OPEN_REQUESTS = 60
+
+
+class HttpServer(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        assert isinstance(self.config.app, Starlette)
+        self.config.app.state.stopping.set()
+        await super().shutdown(sockets)
 
 
 async def serve_http(runtime: Runtime) -> None:
@@ -64,7 +68,7 @@ async def serve_http(runtime: Runtime) -> None:
     )
     print(f"MCP at {settings.address}/mcp, console at {settings.address}{_CONSOLE}/", file=sys.stderr)
     signal.signal(signal.SIGTERM, lambda *_: None)  # Uvicorn raises it again once it has stopped cleanly.
-    await uvicorn.Server(config).serve([listener])
+    await HttpServer(config).serve([listener])
 
 
 async def build_http_app(runtime: Runtime) -> Starlette:
@@ -74,17 +78,18 @@ async def build_http_app(runtime: Runtime) -> Starlette:
     provider = Provider(oidc) if oidc.issuer else None
     bearer, metrics = Bearer(tokens, provider, settings), Metrics(runtime)
     sessions = StreamableHTTPSessionManager(
-        build_server(runtime, _identity_behind, state_key, metrics.count_call),
+        build_server(runtime, identity_behind, state_key, metrics.count_call),
         # Asking in the host needs a session on the handshake revisions, and a session lives in one replica.
         stateless=runtime.settings.approval != "ask",
         max_request_body_size=settings.max_request_mb * 2**20,
     )
     runtime.transport, runtime.pages = "http", _SharedPages(settings.address + _CONSOLE)
+    stopping = asyncio.Event()
+    await runtime.prepare()  # Not in the lifespan, where uvicorn would swallow the reason for a failure.
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         try:
-            await runtime.prepare()
             runtime.start()
             async with sessions.run():
                 yield
@@ -94,9 +99,10 @@ async def build_http_app(runtime: Runtime) -> Starlette:
                 await provider.close()
 
     sections = (*SECTIONS, credentials_section(runtime))
-    console = Console(store, CompanyAccess(store, provider, settings), sections, runtime.worker)
+    archive = open_archive(runtime.load(AuditSettings), runtime.settings)
+    console = Console(store, CompanyAccess(store, provider, settings), sections, runtime.worker, archive)
     routes = [
-        Route("/mcp", _McpEndpoint(sessions, bearer)),
+        Route("/mcp", McpEndpoint(sessions, bearer, stopping)),
         *AuthorizationServer(Accounts(store), tokens, settings, oidc.issuer if oidc.audience else None).routes,
         *Approvals(runtime, bearer).routes,
         *_operating_routes(runtime, bearer, metrics),
@@ -104,25 +110,9 @@ async def build_http_app(runtime: Runtime) -> Starlette:
         Route("/", RedirectResponse(f"{_CONSOLE}/")),
     ]
     middleware = [Middleware(Gate, settings, metrics)]
-    return Starlette(routes=routes, middleware=middleware, exception_handlers=EXCEPTION_HANDLERS, lifespan=lifespan)
-
-
-class _McpEndpoint:
-    def __init__(self, sessions: StreamableHTTPSessionManager, bearer: Bearer) -> None:
-        self._sessions = sessions
-        self._bearer = bearer
-
-    async def __call__(self, scope: AsgiScope, receive: Receive, send: Send) -> None:
-        scope[_IDENTITY] = identity = await self._bearer.identity(Request(scope), Scope.READ, Scope.WRITE, Scope.ADMIN)
-        # The SDK ties a session to this user, so that nobody can join another's.
-        scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=identity.caller, scopes=[]))
-        await self._sessions.handle_request(scope, receive, send)
-
-
-def _identity_behind(context: ServerRequestContext[Any, Any]) -> Identity:
-    assert isinstance(context.request, Request)
-    identity: Identity = context.request.scope[_IDENTITY]
-    return identity
+    app = Starlette(routes=routes, middleware=middleware, exception_handlers=EXCEPTION_HANDLERS, lifespan=lifespan)
+    app.state.stopping = stopping
+    return app
 
 
 class _SharedPages:

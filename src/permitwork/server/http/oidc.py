@@ -5,6 +5,7 @@ import base64
 import hashlib
 import logging
 import time
+from contextlib import nullcontext, suppress
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -27,7 +28,8 @@ _CLOCK_SKEW_SECONDS = 30
 class Provider:
     def __init__(self, settings: OidcSettings) -> None:
         self.settings = settings
-        self._http = httpx2.AsyncClient(timeout=10)
+        # Plain HTTP is allowed only on loopback, and the client's secret must not leave that through a proxy.
+        self._http = httpx2.AsyncClient(timeout=10, trust_env=str(settings.issuer).startswith("https:"))
         self._metadata: dict[str, Any] = {}
         self._keys: list[jwt.PyJWK] = []
         self._fetched_at = self._tried_at = float("-inf")
@@ -102,14 +104,26 @@ class Provider:
         return Identity(PERSON + name, Grants(scopes, roles, is_machine=_is_machine(claims)))
 
     async def _refresh(self, max_age: float) -> None:
+        """While the provider is slow or down, the keys that we have serve for as long again."""
+        if self._age <= max_age or (max_age and self._fetching.locked() and self._has_keys):
+            return
         async with self._fetching:
             now = time.monotonic()
-            if now - self._fetched_at > max_age and now - self._tried_at > _LEAST_SECONDS_BETWEEN_FETCHES:
+            if self._age > max_age and now - self._tried_at > _LEAST_SECONDS_BETWEEN_FETCHES:
                 self._tried_at = now
-                await self._fetch()
-                self._fetched_at = now
-        if time.monotonic() - self._fetched_at > 2 * _KEYS_LAST_SECONDS:
+                with suppress(Failure) if self._has_keys else nullcontext():
+                    await self._fetch()
+                    self._fetched_at = now
+        if not self._has_keys:
             raise _unavailable("its keys could not be fetched")
+
+    @property
+    def _age(self) -> float:
+        return time.monotonic() - self._fetched_at
+
+    @property
+    def _has_keys(self) -> bool:
+        return self._age <= 2 * _KEYS_LAST_SECONDS
 
     async def _fetch(self) -> None:
         issuer = str(self.settings.issuer).rstrip("/")

@@ -4,7 +4,7 @@ import hmac
 import json
 import re
 import secrets
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from starlette.requests import Request
@@ -12,8 +12,10 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from permitwork.console.access import Viewer
+from permitwork.console.private_root import private_root, without_private_root
 from permitwork.console.rendering import render, root_of
 from permitwork.console.visit import read_form
+from permitwork.core.addresses import is_loopback
 from permitwork.core.callers.accounts import PERSON, Accounts, grants_of
 from permitwork.core.callers.grants import Grants, Identity, Scope
 from permitwork.core.errors import Failure
@@ -69,7 +71,7 @@ class CompanyAccess:
         await self._store.write(lambda tx: tx.console_tokens.spend(viewer.session, _SESSION))
 
     def _page(self, request: Request, destination: str, problem: str | None = None, status: int = 401) -> Response:
-        company = self._provider and f"{root_of(request)}/sign-in/company?{urlencode({'next': destination})}"
+        company = self._provider and f"{_mount(request)}/sign-in/company?{urlencode({'next': destination})}"
         return render(request, "company_sign_in.html", status, company=company, next=destination, problem=problem)
 
     async def _with_password(self, request: Request) -> Response:
@@ -85,20 +87,15 @@ class CompanyAccess:
 
     async def _to_provider(self, request: Request) -> Response:
         assert self._provider
-        state, verifier, destination = (
-            secrets.token_hex(16),
-            secrets.token_hex(32),
-            request.query_params.get("next", "/"),
-        )
+        state, verifier = secrets.token_hex(16), secrets.token_hex(32)
+        destination = request.query_params.get("next", "/")
         try:
-            response = RedirectResponse(
-                await self._provider.sign_in_address(self._callback(request), state, verifier), 303
-            )
+            provider_page = await self._provider.sign_in_address(self._callback(request), state, verifier)
         except Failure as failure:
             return self._page(request, destination, _sentence(failure), 503)
-        self._set_cookie(
-            request, response, _ATTEMPT, f"{state}:{verifier}:{_within_console(destination)}", _ATTEMPT_SECONDS
-        )
+        response = RedirectResponse(provider_page, 303)
+        attempt = f"{state}:{verifier}:{_within_console(destination)}"
+        response.set_cookie(_ATTEMPT, attempt, _ATTEMPT_SECONDS, path=_mount(request), **self._cookie_options(request))
         return response
 
     async def _from_provider(self, request: Request) -> Response:
@@ -117,7 +114,7 @@ class CompanyAccess:
         return await self._signed_in(request, identity, destination, None)
 
     def _callback(self, request: Request) -> str:
-        return f"{own_address(request, self._settings)}{root_of(request)}/sign-in/callback"
+        return f"{own_address(request, self._settings)}{_mount(request)}/sign-in/callback"
 
     async def _signed_in(
         self, request: Request, identity: Identity, destination: str, made_at: float | None
@@ -125,13 +122,20 @@ class CompanyAccess:
         session, (caller, grants) = secrets.token_urlsafe(32), identity
         bearer = json.dumps([caller, sorted(grants.scopes), sorted(grants.roles), made_at])
         await self._store.write(lambda tx: tx.console_tokens.keep(session, _SESSION, bearer, _SESSION_SECONDS))
-        response = RedirectResponse(root_of(request) + _within_console(destination), 303)
-        self._set_cookie(request, response, _SESSION, session, _SESSION_SECONDS)
+        root = _mount(request)
+        if is_loopback(request.url.hostname or ""):
+            root += await private_root(self._store, caller)
+        response = RedirectResponse(root + _within_console(destination), 303)
+        response.set_cookie(_SESSION, session, _SESSION_SECONDS, path=root, **self._cookie_options(request))
         return response
 
-    def _set_cookie(self, request: Request, response: Response, name: str, value: str, seconds: int) -> None:
+    def _cookie_options(self, request: Request) -> dict[str, Any]:
         secure = own_address(request, self._settings).startswith("https:")
-        response.set_cookie(name, value, seconds, path=root_of(request), secure=secure, httponly=True, samesite="lax")
+        return {"secure": secure, "httponly": True, "samesite": "lax"}
+
+
+def _mount(request: Request) -> str:
+    return without_private_root(root_of(request))
 
 
 def _within_console(destination: str) -> str:

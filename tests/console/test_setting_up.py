@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from permitwork.console.local.hosting import Hosting
-from permitwork.core.runtime import open_store
+from permitwork.core.local import open_store
 from permitwork.core.settings import Settings, Sources
 from permitwork.core.system import installed_systems
 from permitwork.hosts.machine import Machine
@@ -31,10 +31,18 @@ async def test_a_browser_goes_from_an_empty_folder_to_a_working_agent(hosting, p
     await page.get_by_role("link", name="Connections").click()
     await page.get_by_role("link", name="Add maximo").click()
     await page.get_by_label("Name", exact=True).fill("plant")
+    await page.get_by_label("MAXIMO_URL").fill("maximo.example")
+    await page.get_by_label("MAXIMO_API_KEY").fill("typed-secret")
+    await page.get_by_label("This is production").check()
+    await page.get_by_role("button", name="Save and test").click()
+    await expect(page.get_by_role("alert").last).to_contain_text("should look like")
+    assert "typed-secret" not in await page.content()
+
     await page.get_by_label("MAXIMO_URL").fill(maximo.url)
     await page.get_by_label("MAXIMO_API_KEY").fill(maximo.api_key)
     await page.get_by_role("button", name="Save and test").click()
     await expect(page.locator(".findings")).to_contain_text("WILSON")
+    await expect(page.locator(".findings .fail")).to_have_count(0)
 
     await page.get_by_role("link", name="Agents").click()
     await page.get_by_role("link", name="Set up Cursor").click()
@@ -47,12 +55,19 @@ async def test_a_browser_goes_from_an_empty_folder_to_a_working_agent(hosting, p
     assert variables.keys() == {"MCP_DATA_BASE_DIR", "MCP_UI_PORT"}
     async with connected(variables) as agent:
         assert (await agent.query(pageSize=0))["total"] > 0
+        assert agent.runtime.connections["maximo"].title == "plant (PRODUCTION)"
 
     await page.get_by_role("link", name="All agents").click()
     await page.get_by_role("link", name="Remove from Cursor").click()
     await page.get_by_role("button", name="Write these changes").click()
     await expect(page.get_by_role("status").last).to_contain_text("backups")
     assert json.loads(cursor_file.read_text()) == {"mcpServers": {}}
+
+    await page.get_by_role("link", name="Connections").click()
+    await page.get_by_role("link", name="Edit").click()
+    await expect(page.get_by_label("MAXIMO_API_KEY")).to_have_value("")
+    await page.get_by_role("button", name="Remove").click()
+    await page.get_by_text("No connection is stored").wait_for()
 
 
 async def test_only_the_change_that_was_shown_is_written(hosting, page, cursor_file):
