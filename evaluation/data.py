@@ -56,6 +56,8 @@ class States:
 
     def differences(self, system: System) -> Differences:
         found = Differences(set(), set(), {})
+        if self.before is self.after:
+            return found
         old_tables, new_tables = self.before.columns(), self.after.columns()
         for table in (old_tables.keys() | new_tables.keys()) - set(system.bookkeeping_tables.split()):
             if table not in new_tables:
@@ -83,7 +85,8 @@ class States:
 def states_of(before: Path, after: Path, today: date) -> Iterator[States]:
     with closing(_connect(before)) as old, closing(_connect(after)) as new:
         new.execute("attach ? as before", [_read_only(before)])
-        yield States(Tables(old, today), Tables(new, today))
+        final = Tables(new, today)
+        yield States(final if before == after else Tables(old, today), final)
 
 
 def copy_database(source: Path, target: Path) -> None:

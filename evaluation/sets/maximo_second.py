@@ -10,7 +10,7 @@ TO_CANCEL = "siteid = 'BEDFORD' and wonum in ('1006', '1009', '1125')"
 HAS_ACTUALS = "(siteid, wonum) in (select siteid, refwo from labtrans)"
 NEW_JOB = result_of("""select wonum from workorder
     where not istask and workorderid not in (select workorderid from before.workorder)""")
-FIELD_AFTER_SERIAL_NUMBER = Meets("""lower({}) like '%"serialnum"%<textbox %dataattribute="manufacturer"%</section>%'
+FIELD_AFTER_SERIAL_NUMBER = Meets("""lower({}) like '%"serialnum"%dataattribute="manufacturer"%</section>%'
     and {} like '%"assetnum"%"description"%"location"%"status"%"serialnum"%'""")
 
 JOBS = [

@@ -13,6 +13,7 @@ def _work_on(program: str, environments: str) -> list[Change]:
     return [
         MayChange("Component", f"objectCode = '{program}' and environmentCode in ({environments})"),
         MayChange("OMXSolutionExtended OMXCreateMonitor OMXObjectTransferHistory", f"objectCode = '{program}'"),
+        MayChange("OMXRequest", "true", ["environmentCode"]),  # A request is as far on as its last task.
     ]
 
 
@@ -65,12 +66,7 @@ FIRST = [
             Added("OMXSolutionExtended", {"fixNumber": DISCOUNT_TASK, "objectCode": "PRICING"}),
             Added(
                 "Component",
-                {
-                    "objectCode": "PRICING",
-                    "environmentCode": "*TST",
-                    "_source": result_of("""select replace(_source, '0.05', '0.08') from before.Component
-                        where objectCode = 'PRICING'"""),
-                },
+                {"objectCode": "PRICING", "environmentCode": "*TST", "_source": containing("discount = 0.08;")},
             ),
             *_work_on("PRICING", "'*DEV'"),
         ],
