@@ -111,12 +111,12 @@ def our_status_changes(count):
     async def route(server, maximo):
         where = first(maximo, count, "WAPPR")
         chosen = keys_where(maximo, where)
-        ws_id = (await ask(server, "os_query_builder", osName=WORK_ORDERS, where=where, pageSize=0))["wsId"]
         if count > 1:
+            ws_id = (await ask(server, "os_query_builder", osName=WORK_ORDERS, where=where, pageSize=0))["wsId"]
             await server.call("maximo_plan_status_change", wsId=ws_id, newStatus="APPR")
             await server.call("ws_commit", wsId=ws_id)
         else:
-            await server.call("maximo_change_status", wsId=ws_id, newStatus="APPR")
+            await server.call("maximo_change_status", osName=WORK_ORDERS, restId="/".join(*chosen), newStatus="APPR")
         assert len(chosen) == count and chosen <= keys_where(maximo, "status = 'APPR'")
 
     return route

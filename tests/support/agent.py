@@ -6,7 +6,9 @@ import json
 import sys
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from mcp import Client, StdioServerParameters, types
 
@@ -14,6 +16,7 @@ from permitwork.core.runtime import Runtime
 from permitwork.core.settings import Sources
 from permitwork.core.system import installed_systems
 from permitwork.server.app import build_server
+from permitwork.store.database import Store
 
 WORK_ORDERS = "MXAPIWODETAIL"
 
@@ -95,10 +98,27 @@ class Agent:
         return await self.call("os_query_builder", osName=osName, where=where, select=select, **more)
 
 
+@cache
+def _empty_store():
+    with TemporaryDirectory() as folder:
+        Store(file := Path(folder, "store.db")).close()
+        return file.read_bytes()
+
+
+def _lay_empty_store(environment):
+    """Running the migrations afresh would take an eighth of each test's time."""
+    folder = Path(environment["MCP_DATA_BASE_DIR"])
+    if "MCP_DATABASE_URL" not in environment and folder.is_dir() and not (folder / "data").exists():
+        (folder / "data").mkdir(mode=0o700)
+        (file := folder / "data" / "permitwork.db").touch(mode=0o600)
+        file.write_bytes(_empty_store())
+
+
 @asynccontextmanager
 async def connected(environment, answer="accept", *, mode="legacy", stdio=False):
     """`answer=None` is a host without elicitation. `mode="auto"` speaks the stateless revision."""
     approver = None if answer is None else Approver(answer)
+    _lay_empty_store(environment)
     if stdio:
         folder = environment["MCP_DATA_BASE_DIR"]
         server = StdioServerParameters(command=sys.executable, args=["-m", "permitwork"], env=environment, cwd=folder)

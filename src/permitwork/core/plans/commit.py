@@ -15,6 +15,7 @@ from permitwork.core.plans.report import report
 from permitwork.core.plans.review import Review, summarised
 from permitwork.core.plans.rules import Approvers
 from permitwork.core.plans.surveying import Progress, StagedSurvey
+from permitwork.core.plans.wording import title_without_records
 from permitwork.core.results import Result
 from permitwork.core.working_sets.access import owned
 from permitwork.store.rows import Plan, PlanState, WorkingSet
@@ -126,6 +127,7 @@ async def _freeze(call: Call, working_set: WorkingSet, progress: Progress | None
 
     with closing(ReviewedSteps(working_set.connection)) as steps:
         review = await survey.review(progress, take)
+        review.findings.title = title_without_records(review.steps)
         approve = _approval_without_asking(call, approvers, review)
         return await call.store.write(freeze)
 

@@ -77,9 +77,9 @@ def open_questions(outcomes: Iterable[Outcome]) -> list[Question]:
 
 def count_records(outcomes: Iterable[Outcome]) -> Counter[StepState]:
     """A record with several steps counts once, as its worst. One stored only in part has failed."""
-    by_record: dict[tuple[str, str], list[Outcome]] = {}
+    by_record: dict[object, list[Outcome]] = {}
     for outcome in outcomes:
-        by_record.setdefault(outcome.step.record_key, []).append(outcome)
+        by_record.setdefault(outcome.step.counted_as, []).append(outcome)
     counts: Counter[StepState] = Counter()
     for own in by_record.values():
         worst = min((outcome.state for outcome in own), key=_WORST_FIRST.index)

@@ -28,6 +28,7 @@ class Findings(Document):
     skipped: Remarks = Field(default_factory=dict)
     records: int = 0
     subjects: list[str] = Field(default_factory=list)
+    title: str = ""  # What is asked for, where a count of records would not say it.
     titles: dict[str, str] = Field(default_factory=dict)  # What people call a subject or field, if not by its name.
     part_size: int | None = None  # For a plan that is kept in parts, which has one step for each record.
     overview: dict[str, int] = Field(default_factory=dict)  # Of such a plan: records by `op subject` and by field.
@@ -87,7 +88,7 @@ async def review_steps(connector: "Connector", staged: Sequence[Step], guards: S
     review = Review(sorted(steps, key=lambda step: step.op == "action"))  # An action may lock its record.
     findings = review.findings
     findings.subjects = list(dict.fromkeys(step.subject for step in steps))
-    findings.records = len({step.record_key for step in steps})
+    findings.records = len({step.counted_as for step in steps})
     findings.only_reads = bool(steps) and all(step.only_reads for step in steps)
     findings.audited = connector.settings.audit_enabled
     for subject in findings.subjects:

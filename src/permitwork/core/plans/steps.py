@@ -96,6 +96,11 @@ class Step(Change):
         return StepKey(self.subject, self.ref, self.action, self.slot)
 
     @property
+    def counted_as(self) -> object:
+        """What limits and reports count: its record or, for an action on none, the action itself."""
+        return self.record_key if self.ref else self.key
+
+    @property
     def line(self) -> object:
         """The steps of one line run one after another."""
         return self.sequence or self.record_key

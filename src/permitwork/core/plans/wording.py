@@ -24,10 +24,10 @@ class _Limits(NamedTuple):
     text: int | None = None
     labels: int | None = None
     lines: int | None = None
-    actions: int | None = None
+    whole_steps: int | None = None
 
 
-_BRIEF = _Limits(text=100, labels=3, lines=12, actions=3)
+_BRIEF = _Limits(text=100, labels=3, lines=12, whole_steps=3)
 
 
 def counted(count: int, noun: str) -> str:
@@ -59,18 +59,27 @@ def _has_no_record(step: Step) -> bool:
     return step.op == "action" and not step.ref
 
 
-def headline(plan: Plan, steps: Sequence[Step] = ()) -> str:
-    """Only with the steps can it name the actions that concern no record."""
+def title_without_records(steps: Sequence[Step]) -> str:
+    """Empty unless an action concerns no record."""
+    return title_of(steps) if any(map(_has_no_record, steps)) else ""
+
+
+def asker(caller: str) -> str:
+    kind, _, name = caller.partition(":")
+    return f"machine client {name}" if kind == "client" and name else f"{caller.removeprefix('oidc:')}'s agent"
+
+
+def headline(plan: Plan) -> str:
     findings = Findings.model_validate(plan.review)
-    if any(map(_has_no_record, steps)):
-        asked = f"{title_of(steps)} in"
+    if findings.title:
+        asked = f"{findings.title} in"
     elif findings.only_reads:
         asked = "read from"
     else:
         subjects = "/".join(findings.titles.get(name, name) for name in findings.subjects)
         asked = f"change {counted(findings.records, f'{subjects} record')} in"
     place = plan.system if plan.connection_name in ("default", "sandbox") else f"{plan.system} {plan.connection_name}"
-    return printable(f"{plan.caller}'s agent asks to {asked} {place} ({plan.address})")
+    return printable(f"{asker(plan.caller)} asks to {asked} {place} ({plan.address})")
 
 
 def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False, part: int | None = None) -> str:
@@ -78,7 +87,7 @@ def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False, part: in
     findings, count = Findings.model_validate(plan.review), len(plan_spans(plan))
     brief = brief or (count > 1 and part is None)
     limits = _BRIEF if brief else _Limits()
-    parts = [f"{headline(plan, steps if count == 1 else ())}.", ""]
+    parts = [f"{headline(plan)}.", ""]
     if count > 1:
         parts += ["The whole plan:", *(f"- {printable(kind)}: {n:,}" for kind, n in sorted(findings.overview.items()))]
         rest = f"`permitwork plans {plan.id} --part N` shows each"
@@ -86,8 +95,9 @@ def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False, part: in
     elif brief:
         operations = Counter(step.action or step.op for step in steps)
         parts.append(f"Summary ({', '.join(f'{n:,} {printable(op)}' for op, n in operations.items())}):")
-    parts += _record_changes([step for step in steps if step.op != "action"], findings.titles, limits)
-    parts += _actions([step for step in steps if step.op == "action"], limits)
+    parts += _whole_steps([step for step in steps if step.op == "delete"], "more deletion", findings.titles, limits)
+    parts += _record_changes([step for step in steps if step.op in ("create", "update")], findings.titles, limits)
+    parts += _whole_steps([step for step in steps if step.op == "action"], "more action", findings.titles, limits)
     is_lone = len(steps) == 1 and _has_no_record(steps[0])  # Then a remark can only be about that action.
     parts += _section("Cannot be undone", findings.cannot_undo, limits, named=not is_lone)
     parts += _section("Warnings", findings.warnings, limits, named=not is_lone)
@@ -122,33 +132,39 @@ def _record_changes(steps: Sequence[Step], titles: Mapping[str, str], limits: _L
     diff, about = diff_of(steps), {step.label: step.about for step in steps}
     parts = []
     for labels, run in groupby(list(diff.items())[: limits.lines], lambda item: list(dict.fromkeys(item[1]))):
-        titled = (line._replace(field=titles.get(line.field, line.field)) for line, _ in run)
-        parts += [f"- {_line(line, limits.text, with_op=True)}" for line in titled]
-        parts += [f"    {place}" for place in _places(labels, about, limits)]
+        parts += [f"- {_line(line, titles, limits.text)}" for line, _ in run]
+        parts += [f"    on {place}" for place in _places(labels, about, limits)]
     return parts + _rest("-", len(diff), limits.lines, "more change")
 
 
-def _actions(steps: Sequence[Step], limits: _Limits) -> list[str]:
-    """An action makes sense only in one piece: its name, what it is done to, its effects and its inputs."""
+def _whole_steps(steps: Sequence[Step], noun: str, titles: Mapping[str, str], limits: _Limits) -> list[str]:
+    """An action or a deletion makes sense only in one piece: what it is done to, its effects and its inputs."""
     alike: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     for step in steps:
-        effects = [_line(line, limits.text, with_op=line.op != step.action) for line in changes_of(step)]
-        inputs = [text for name, value in inputs_of(step).items() for text in _input(name, value, limits.text)]
-        alike.setdefault((step.action or step.op, tuple(filter(None, effects + inputs))), []).append(step.label)
+        name = step.action or step.op
+        effects = [_line(line, titles, limits.text, under=name) for line in changes_of(step)]
+        inputs = [text for key, value in inputs_of(step).items() for text in _input(key, value, limits.text)]
+        alike.setdefault((name, tuple(filter(None, effects + inputs))), []).append(step.label)
     about, parts = {step.label: step.about for step in steps}, []
-    for (name, details), labels in list(alike.items())[: limits.actions]:
-        places = [] if len(labels) == 1 and labels[0] == name else _places(labels, about, limits)
-        heading, below = (f"{printable(name)} {places[0]}", []) if len(places) == 1 else (printable(name), places)
-        parts += [f"- {heading}", *(f"    {text}" for text in (*details[: limits.lines], *below))]
+    for (name, details), labels in list(alike.items())[: limits.whole_steps]:
+        places, lead = _places(labels, about, limits), name if name == "delete" else f"{name} on"
+        if len(places) > 1:
+            heading, below = f"{lead} {counted(len(places), 'record')}", [f"on {place}" for place in places]
+        else:
+            heading, below = name if labels == [name] else f"{lead} {places[0]}", []
+        parts += [f"- {printable(heading)}", *(f"    {text}" for text in (*details[: limits.lines], *below))]
         parts += _rest("   ", len(details), limits.lines, "more line")
-    return parts + _rest("-", len(alike), limits.actions, "more action")
+    shown = sum(map(len, list(alike.values())[: limits.whole_steps]))
+    return parts + _rest("-", len(steps), shown, noun)
 
 
-def _line(line: Line, limit: int | None, *, with_op: bool) -> str:
+def _line(line: Line, titles: Mapping[str, str], limit: int | None, under: str = "") -> str:
+    """`under` is the operation that a heading has named already."""
     before, after = ("empty" if value is None else quoted(value, limit) for value in (line.before, line.after))
     if line.is_input:
         return f"with {printable(line.field)}: {after}"
-    start = printable(f"{line.op} {line.field}".strip() if with_op else line.field)
+    field = titles.get(line.field, line.field)
+    start = printable(field if line.op == under else f"{line.op} {field}".strip())
     if line.before is None and line.after is None:
         return start
     if line.op in ("create", "delete"):
@@ -169,8 +185,8 @@ def _input(name: str, value: Any, limit: int | None) -> list[str]:
 
 def _places(labels: list[str], about: Mapping[str, str], limits: _Limits) -> list[str]:
     if limits.labels or len(labels) > _RECORDS_DESCRIBED:
-        return [f"on {_records(labels, limits.labels)}"]
-    return [f"on {quoted(label)} {quoted(about[label], 70) if about[label] else ''}".rstrip() for label in labels]
+        return [_records(labels, limits.labels)]
+    return [f"{quoted(label)} {quoted(about[label], 70) if about[label] else ''}".rstrip() for label in labels]
 
 
 def _records(labels: list[str], most: int | None) -> str:

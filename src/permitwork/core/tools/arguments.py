@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, get_args, get_origin
 
@@ -63,7 +64,9 @@ def split_outside_braces(text: str) -> list[str]:
     return [part.strip() for part in (*parts, text[start:]) if part.strip()]
 
 
+@lru_cache(512)
 def input_schema(arguments: type[Arguments]) -> dict[str, Any]:
+    """Shared, so not to be changed."""
     schema = arguments.model_json_schema(schema_generator=_WithoutUnions)
     return _plain(schema, schema.pop("$defs", {}))
 

@@ -15,7 +15,7 @@ _OUTPUT_SCHEMA = {"type": "object", "description": "The facts of the result's fi
 def listing_of(tool: Tool, runtime: "Runtime") -> dict[str, Any]:
     settings, schema = runtime.settings, input_schema(tool.arguments)
     if choices := choices_for(runtime, tool):
-        schema["properties"] = {"connection": connection_parameter(choices), **schema.get("properties", {})}
+        schema = schema | {"properties": {"connection": connection_parameter(choices), **schema.get("properties", {})}}
     hints = {"readOnlyHint": tool.effect is Effect.READ, "destructiveHint": tool.effect is Effect.COMMIT}
     listing = {
         "name": tool.name,

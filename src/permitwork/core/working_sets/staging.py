@@ -40,7 +40,7 @@ async def restage(
         staged = {step.key: step for step in map(Step.model_validate, tx.working_sets.staged(working_set.id))}
         alter(staged, tx)
         steps = [step for step in staged.values() if not step.is_empty]
-        if len({step.record_key for step in steps}) > call.settings.max_staged:
+        if len({step.counted_as for step in steps}) > call.settings.max_staged:
             raise too_many_records(call.settings.max_staged)
         tx.working_sets.replace_staged(working_set.id, [step.as_json() for step in steps])
         return steps

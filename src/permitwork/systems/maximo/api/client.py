@@ -94,7 +94,7 @@ class Client:
             problem = f"{self.route} redirects to {target}, probably to sign in, and the key was not sent on"
             raise NotMaximo("auth_redirect", problem, _SIGN_IN_REMEDY, status)
         content = response.content
-        if b'Error"' in content[:200]:
+        if b'Error"' in (content[:200] if response.request.method == "GET" else content):  # Any BULK row may fail.
             content = _without_secrets(content, response.request)
         try:
             document = checked(from_json(content), status)
@@ -107,6 +107,9 @@ class Client:
     def _not_maximo(self, status: int) -> NotMaximo:
         if status in (401, 403):
             return NotMaximo("auth_failed", f"{self.route} answered HTTP {status}", "check MAXIMO_API_KEY", status)
+        if status in (413, 414, 431):
+            problem = f"the web server in front of Maximo refuses a request this long (HTTP {status})"
+            return NotMaximo("too_large", problem, "use fewer values or a smaller file", status)
         if status == 429 or status >= 500:
             return NotMaximo("unavailable", f"{self.route} answered HTTP {status}", "try again later", status)
         cause = "a sign-in page or other HTML" if status == 200 else "a page that is not Maximo's API"
