@@ -6,9 +6,9 @@ from tests.systems.openpages.support import ask, id_of, truth, writes
 async def test_an_export_comes_back_with_only_its_edits(connect, either_way, tmp_path):
     agent = await connect(MCP_PROFILE="full", MCP_FILES_DIR=str(tmp_path))
     columns = "[Issue].[Name], [Source], [Domain], [Due Date], [Issue].[Description], [Control].[Name]"
-    found = await ask(agent, f"SELECT {columns} FROM [Issue] JOIN [Control]", max_rows=1)
+    found = await ask(agent, f"SELECT {columns} FROM [Issue] JOIN [Control] LIMIT 25", max_rows=1)
     for name in ("issues.xlsx", "issues.csv"):
-        assert (await agent.call("wxo_op_export", wsId=found["wsId"], path=name))["records"] > 100
+        assert (await agent.call("wxo_op_export", wsId=found["wsId"], path=name))["records"] == 25
         assert "wsId" not in (await agent.call("wxo_op_import", type="Issue", path=name)).facts
     path = tmp_path / "issues.csv"
     header, first, *rest = csv.reader(path.read_text("utf-8-sig").splitlines(keepends=True))

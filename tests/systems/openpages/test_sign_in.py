@@ -47,18 +47,18 @@ async def test_a_second_401_is_an_error_after_one_refresh(connect, openpages):
     assert tokens_issued(openpages) == sum(map(is_query, openpages.requests)) == 2
 
 
-async def test_a_token_is_renewed_before_it_expires(connect, openpages):
-    openpages.switches.token_seconds = 1
+async def test_a_token_is_renewed_before_it_expires(connect, openpages, monkeypatch):
     agent = await connect(**signing_in(openpages, "oauth"))
     await ask(agent, ONE)
-    await asyncio.sleep(1)
+    monkeypatch.setattr("permitwork.core.sign_in.SignIn._age", openpages.switches.token_seconds - 1)
     openpages.requests.clear()
     await ask(agent, ONE)
-    assert [request.status for request in openpages.requests] == [200, 200]
+    assert (tokens_issued(openpages), [request.status for request in openpages.requests]) == (1, [200, 200])
 
 
-async def test_a_new_iam_token_is_given_time(connect, openpages):
-    openpages.switches.new_token_delay_seconds = 0.3
+async def test_a_new_iam_token_is_given_time(connect, openpages, monkeypatch):
+    monkeypatch.setattr("permitwork.core.sign_in._SETTLING_PAUSE", 0.02)
+    openpages.switches.new_token_delay_seconds = 0.1
     await ask(await connect(**signing_in(openpages, "iam")), ONE)
     assert tokens_issued(openpages) == 1
 

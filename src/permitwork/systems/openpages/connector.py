@@ -6,7 +6,7 @@ from typing import Any
 
 from permitwork.core.plans.steps import Evidence, Journal, Reply, Step
 from permitwork.core.records.record import Record
-from permitwork.core.records.shapes import ChildPath, Field
+from permitwork.core.records.shapes import ChildPath
 from permitwork.core.system import Connector, Dispatch, Page, Services, Wanted
 from permitwork.core.working_sets.staging import too_many_records
 from permitwork.store.rows import Json, WorkingSet
@@ -56,9 +56,6 @@ class OpenPages(Connector):
     async def zone(self) -> tzinfo:
         return self.site.time_zone or UTC
 
-    async def allowed_values(self, subject: str, field: Field) -> None:
-        """An unknown choice is refused when it is staged."""
-
     def ref_of(self, text: str) -> str:
         """Anything but an id or a link is a name."""
         is_id = text.isdecimal() or "/task-view/" in text
@@ -84,11 +81,8 @@ class OpenPages(Connector):
         names = [step.fields[NAME].after for step in creates]
         return await self.reader.where(await self.shape(subject), NAME, names, Wanted.for_steps(creates).fields)
 
-    def batches(self, dispatches: Sequence[Dispatch]) -> list[list[Dispatch]]:
-        """The bulk route is not used: it overwrites an object that exists."""
-        return [[dispatch] for dispatch in dispatches]
-
     async def send(self, batch: Sequence[Dispatch]) -> list[Reply]:
+        """One at a time: the bulk route overwrites an object that exists."""
         return [await sender.send(self, dispatch) for dispatch in batch]
 
     async def survey(self, step: Step, current: Record | None) -> Any:

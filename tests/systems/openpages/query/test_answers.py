@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 
 import httpx2
+import pytest
 
 from tests.systems.openpages.support import all_cells, ask, cells, statements, truth
 
@@ -58,7 +59,7 @@ FORMS = {
         f'{DUE} is null or "OPSS-Iss:Domain" is null'
     ),
     "SELECT [Name] FROM [Issue] WHERE [Name] LIKE 'iss-00_1' -- a comment": issues("Name like 'ISS-00_1'"),
-    "SELECT [Name] /* [x] */ FROM [Issue] WHERE [Name] >= 'ISS-0290'": issues("Name >= 'ISS-0290'"),
+    "SELECT [Name] /* [x] */ FROM [Issue] WHERE [Name] >= 'ISS-0040'": issues("Name >= 'ISS-0040'"),
     "SELECT [Name] FROM [Issue] WHERE CONTAINS([Root Cause], 'ownership')": issues(
         "\"Site-Iss:Root Cause\" like '%ownership%'"
     ),
@@ -109,6 +110,9 @@ FORMS = {
     " GROUP BY [Status]": (
         f'select "OPSS-LossEv:Status", round(sum({LOSS}), 2), min({LOSS}), max({LOSS}), round(avg({LOSS}))'
         " from LossEvent group by 1"
+    ),
+    "SELECT [Issue Owner], COUNT(*) FROM [Issue] WHERE [Status] = 'Open' AND [Due Date] < CURRENT_DATE GROUP BY 1": (
+        f"select {OWNER}, count(*) from SOXIssue where {STATUS} = 'Open' and {DUE} < '{TODAY}' group by 1"
     ),
     "SELECT YEAR([Due Date]) y, COUNT(1) FROM [Issue] GROUP BY y": (
         f"select substr({DUE}, 1, 4), count(*) from SOXIssue group by 1"
@@ -174,6 +178,16 @@ ORDERED = {
 }
 
 
+@pytest.fixture
+def small(either_way, monkeypatch):
+    """A fifth of the bank, and pages to match."""
+    monkeypatch.setattr("permitwork.systems.openpages.query.fetching.PAGE", 80)
+    for kind in ("SOXProcess", "SOXRisk", "SOXControl", "SOXIssue"):
+        either_way.sql(f"delete from {kind} where {ID} > 10450")
+    either_way.sql("delete from link where parent > 10450 or child > 10450")
+
+
+@pytest.mark.usefixtures("small")
 async def test_every_form_gives_exactly_the_right_rows(agent, either_way):
     for statement, sql in FORMS.items():
         expected = truth(either_way, sql)
@@ -181,22 +195,25 @@ async def test_every_form_gives_exactly_the_right_rows(agent, either_way):
         assert sorted(await all_cells(agent, statement)) == sorted(expected), statement
 
 
+@pytest.mark.usefixtures("small")
 async def test_order_and_limits_hold_across_pages(agent, either_way):
     for statement, sql in ORDERED.items():
-        assert await all_cells(agent, statement, max_rows=150) == truth(either_way, sql), statement
+        assert await all_cells(agent, statement, max_rows=40) == truth(either_way, sql), statement
 
 
+@pytest.mark.usefixtures("small")
 async def test_a_page_among_the_empty_values_follows_on(agent, either_way):
     either_way.sql(f'update SOXIssue set "OPSS-Iss:Due Date" = null where {ID} % 2')
     expected = truth(either_way, f"select Name from SOXIssue order by {DUE} nulls last, {ID}")
-    assert await all_cells(agent, "SELECT [Name] FROM [Issue] ORDER BY [Due Date]", max_rows=70) == expected
+    assert await all_cells(agent, "SELECT [Name] FROM [Issue] ORDER BY [Due Date]", max_rows=20) == expected
 
 
+@pytest.mark.usefixtures("small")
 async def test_high_residual_risks_with_no_effective_control_take_one_call(agent, either_way):
     high, effective = "[Residual Risk Rating] = 'High'", "[Operating Effectiveness] = 'Effective'"
     join = "FROM [Risk] LEFT OUTER JOIN [Control] ON PARENT([Risk])"
     expected = sorted(truth(either_way, UNCONTROLLED))
-    assert len(expected) > 10
+    assert len(expected) > 3
     for statement in (
         f"SELECT [Name] FROM [Risk] WHERE {high} AND NOT EXISTS"
         f" (SELECT 1 FROM [Control] WHERE PARENT([Risk]) AND {effective})",
@@ -206,14 +223,6 @@ async def test_high_residual_risks_with_no_effective_control_take_one_call(agent
         f" HAVING SUM(CASE WHEN {effective} THEN 1 ELSE 0 END) = 0",
     ):
         assert sorted(cells(await ask(agent, statement))) == expected, statement
-
-
-async def test_overdue_issues_by_owner_take_one_call(agent, either_way):
-    statement = (
-        "SELECT [Issue Owner], COUNT(*) FROM [Issue] WHERE [Status] = 'Open' AND [Due Date] < CURRENT_DATE GROUP BY 1"
-    )
-    sql = f"select {OWNER}, count(*) from SOXIssue where {STATUS} = 'Open' and {DUE} < '{TODAY}' group by 1"
-    assert sorted(cells(await ask(agent, statement))) == sorted(truth(either_way, sql))
 
 
 async def test_a_star_is_spelt_out(agent, either_way):

@@ -81,6 +81,7 @@ def test_no_parameter_changes_a_statements_structure(name, sign, value):
 
 
 async def test_awkward_text_finds_exactly_its_rows(agent, either_way):
+    either_way.sql("delete from SOXIssue where Name > 'ISS-0020'")
     for number, text in enumerate([*AWKWARD, "O-Neil", "50", "axb", "C:"], 1):
         either_way.sql("update SOXIssue set Title = ? where Name = ?", [text, f"ISS-{number:04}"])
     for number, text in enumerate(AWKWARD, 1):
@@ -94,7 +95,9 @@ async def test_awkward_text_finds_exactly_its_rows(agent, either_way):
 
 
 @pytest.mark.parametrize("source", ["[Control]", "[Risk] JOIN [Control]"])
-async def test_rows_removed_while_paging_shift_nothing(agent, either_way, source):
+async def test_rows_removed_while_paging_shift_nothing(agent, either_way, source, monkeypatch):
+    monkeypatch.setattr("permitwork.systems.openpages.query.fetching.PAGE", 20)
+    either_way.sql("delete from SOXControl where Name > 'CTL-0030'")
     statement = f"SELECT COUNT([Control].[Name]), COUNT(DISTINCT [Control].[Name]) FROM {source}"
     before = cells(await ask(agent, statement))
     first = truth(either_way, 'select min("Resource ID") from SOXControl')[0]

@@ -1,7 +1,15 @@
+import pytest
+
 from permitwork.sandbox.openpages import Fault
 from tests.systems.openpages.support import id_of, truth, writes
 
 CONTROL, RISK = "Control/CTL-0001", "Risk/RSK-0100"
+
+
+@pytest.fixture(autouse=True)
+def few_workflows(openpages):
+    """Every look at a workflow lists them all."""
+    openpages.sql("delete from activity where id > 12")
 
 
 async def do(agent, action, **arguments):
@@ -63,7 +71,9 @@ async def test_links_follow_the_real_associations(agent):
     assert (await agent.call("wxo_op_stage", action="unlink", restId="10012", parent="10011"))["cannot_undo"]
 
 
-async def test_a_workflow_is_started_and_moved_on_by_labels(agent, either_way):
+async def test_a_workflow_is_started_and_moved_on_by_labels(agent, either_way, monkeypatch):
+    monkeypatch.setattr("permitwork.systems.openpages.writes.actions._PAUSES_FOR_A_WORKFLOW", (0.05,) * 40)
+    either_way.switches.workflow_start_seconds = 0.05
     others = truth(either_way, "select * from activity")
     assert (await do(agent, "start_workflow", restId="10012"))["state"] == "applied"
     wrong = await agent.fail("wxo_op_stage", action="workflow_action", restId="10012", name="Close Issue")

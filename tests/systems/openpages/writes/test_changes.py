@@ -55,14 +55,11 @@ async def test_an_amount_and_a_new_name_are_stored(connect, either_way):
 
 
 async def test_an_amount_is_sent_in_the_currency_that_the_approver_read(agent, openpages):
-    preview = await staged(agent, {"Exposure": 5, "Site-Risk:Owner": "retail.head"}, RISK)
-    result = await committed(agent, preview)
-    plan = await agent.runtime.store.read(lambda tx: tx.plans.get(result["planId"]))
-    assert plan.review["titles"] == {
-        "SOXRisk": "Risk",
-        "Site-Risk:Exposure": "Exposure (USD)",
-        "Site-Risk:Owner": "Site-Risk:Owner",  # Another field is labelled Owner too.
-    }
+    preview = await staged(agent, {"Exposure": 5, "Site-Risk:Owner": "retail.head", "Status": None}, RISK)
+    await committed(agent, preview)
+    (question,) = agent.approver.questions
+    assert all(words in question for words in ("1 Risk record", " Exposure (USD):", " Status:")), question
+    assert " Site-Risk:Owner:" in question  # Another field is labelled Owner too.
     amount = {"name": "Site-Risk:Exposure", "local_amount": 5, "local_currency": {"iso_code": "USD"}}
     assert amount in writes(openpages)[0].json["fields"]
 
@@ -112,9 +109,13 @@ async def test_someone_elses_change_is_not_overwritten(agent, openpages):
     assert not writes(openpages)
 
 
-async def test_a_change_just_after_the_stale_check_is_not_overwritten(agent, openpages):
+WITHIN_THE_SECOND = "[Last Modification Date] = replace([Last Modification Date], '.000Z', '.500Z')"
+
+
+@pytest.mark.parametrize("theirs", ["Title = 'Theirs'", f"\"OPSS-Iss:Priority\" = 'Medium', {WITHIN_THE_SECOND}"])
+async def test_a_change_just_after_the_stale_check_is_not_overwritten(agent, openpages, theirs):
     def save(request):
-        openpages.sql("update SOXIssue set \"OPSS-Iss:Priority\" = 'Medium' where Name = 'ISS-0001'")
+        openpages.sql(f"update SOXIssue set {theirs} where Name = 'ISS-0001'")
 
     preview = await staged(agent, {"Priority": "High"})
     openpages.inject(Fault("callback", is_query, after=True, callback=save))

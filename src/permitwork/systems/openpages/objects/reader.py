@@ -97,7 +97,7 @@ class Reader:
 
     async def cells(self, type_name: str, name: str, ids: Sequence[str]) -> dict[str, Json]:
         """One field as OpenPages spells it, by the object's id."""
-        cells = {}
+        cells: dict[str, Json] = {}
         for start in range(0, len(ids), LONGEST_LIST):
             listed = ", ".join(str(int(one)) for one in ids[start : start + LONGEST_LIST])
             statement = f"SELECT [{ID}], [{name}] FROM [{type_name}] WHERE [{ID}] IN ({listed})"

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import Any, Literal, NamedTuple
 
@@ -52,6 +52,12 @@ class TypeField(Field):
     computed: bool = False
     bounds: tuple[float, float] = (-math.inf, math.inf)
     zone: tzinfo | None = None  # Without one, a time stays in the zone that OpenPages gave it in.
+    _places: dict[str, int] = field(init=False)  # Of the choices, by name. Every cell read looks them up.
+    _names: dict[str, str] = field(init=False)  # By how they are shown.
+
+    def __post_init__(self) -> None:
+        self._places = {choice.name: place for place, choice in enumerate(self.choices)}
+        self._names = {choice.shown: choice.name for choice in self.choices}
 
     @property
     def group(self) -> str:
@@ -114,8 +120,7 @@ class TypeField(Field):
 
     def names_in(self, shown: Value) -> list[str]:
         """The system names behind a value as records hold it."""
-        by_text = {choice.shown: choice.name for choice in self.choices}
-        text = str(shown or "")
+        by_text, text = self._names, str(shown or "")
         if text in by_text or not self.is_multi:
             return [by_text.get(text, text)] if text else []
         pieces, names = text.split(SEPARATOR) if text else [], []
@@ -137,9 +142,10 @@ class TypeField(Field):
         return ", ".join(items) if is_several_users and all(isinstance(item, str) for item in items) else given
 
     def _shown(self, names: Iterable[str]) -> str | None:
-        left = dict.fromkeys(names)
-        listed = {choice.name: choice.shown for choice in self.choices if choice.name in left}
-        return SEPARATOR.join([*listed.values(), *(name for name in left if name not in listed)]) or None
+        """In the order of the list, and then any that it lacks."""
+        places = self._places
+        ordered = sorted(dict.fromkeys(names), key=lambda name: places.get(name, len(places)))
+        return SEPARATOR.join(self.choices[places[name]].shown if name in places else name for name in ordered) or None
 
     def read(self, cell: Json) -> Value:
         """From a cell of a query's row. An empty one may have no value at all."""

@@ -23,14 +23,15 @@ Relations name a table that is already in the query:
 
 Conditions: = <> < <= > >=, IN, LIKE, BETWEEN, IS NULL, CONTAINS([Field], 'x'), AND, OR, NOT. Text ignores case.
 Write an apostrophe twice, or pass the value as :name in parameters. A choice goes by its label or name. On a
-multi-choice field, = and IN match any member. An empty field meets no comparison, not even <>.
+multi-choice field, = and IN match any member. A rating also takes >= 'High', MIN and MAX. An empty field meets no
+comparison, not even <>.
 
 Dates: '2026-03-31', CURRENT_DATE - 30, CURRENT_DATE + INTERVAL '3' MONTH, YEAR([Due Date]).
 Totals: COUNT, COUNT(DISTINCT), SUM, AVG, MIN, MAX, with CASE and arithmetic. A join repeats an object once for each
 partner, so count it with COUNT(DISTINCT [Type].[Resource ID]).
 
 High residual risks with no effective control:
-  SELECT [Name] FROM [Risk] WHERE [Residual Risk Rating] IN ('High', 'Very High')
+  SELECT [Name] FROM [Risk] WHERE [Residual Risk Rating] >= 'High'
   AND NOT EXISTS (SELECT 1 FROM [Control] WHERE PARENT([Risk]) AND [Operating Effectiveness] = 'Effective')
 Overdue issues by owner:
   SELECT [Issue Owner], COUNT(*) FROM [Issue] WHERE [Status] <> 'Closed' AND [Due Date] < CURRENT_DATE

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from permitwork.core.errors import Failure
 from permitwork.core.plans.steps import Reply, Step, Verdict
-from permitwork.core.records.values import Value
+from permitwork.core.records.values import Kind, Value, same
 from permitwork.core.sign_in import NotSignedIn
 from permitwork.core.system import Dispatch
 from permitwork.core.upstream import Unreachable
@@ -48,10 +48,20 @@ async def send(openpages: "OpenPages", dispatch: Dispatch) -> Reply:
 
 
 async def _has_changed(openpages: "OpenPages", dispatch: Dispatch, kind: ObjectType) -> bool:
-    """OpenPages takes no version stamp, and a long plan's stale check may be minutes old."""
-    content = await openpages.client.last_look(path_of("contents", dispatch.step.ref))
-    stamp = stamp_of(_values(kind, content, [MODIFIED]).get(MODIFIED))
-    return dispatch.current is not None and stamp not in (None, dispatch.current.stamp)
+    """OpenPages takes no version stamp, and a long plan's stale check may be minutes old.
+
+    The time of the last save is known only to the second, and policy may hide it, so the values are compared too.
+    Long text is not, since a query and an object may not spell it alike.
+    """
+    step = dispatch.step
+    now = _values(kind, await openpages.client.last_look(path_of("contents", step.ref)), [*step.fields, MODIFIED])
+    stamp = stamp_of(now.pop(MODIFIED, None))
+    if dispatch.current is not None and stamp not in (None, dispatch.current.stamp):
+        return True
+    compared = ((step.fields[name], value) for name, value in now.items())
+    return any(
+        change.kind is not Kind.RICH_TEXT and not same(change.kind, change.before, value) for change, value in compared
+    )
 
 
 def _values(kind: ObjectType, content: Json, names: Collection[str]) -> dict[str, Value]:
