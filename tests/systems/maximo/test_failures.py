@@ -2,8 +2,6 @@
 
 import socket
 
-import pytest
-
 from permitwork.sandbox.maximo import Fault, MaximoSandbox, Switches
 from tests.support.maximo import ONE, staged_priority, work_order
 
@@ -12,19 +10,17 @@ def is_query(request):
     return "/os/" in request.path
 
 
-@pytest.mark.parametrize(
-    ("fault", "code"),
-    [
+async def test_a_failure_is_never_no_rows(agent, maximo):
+    for fault, code in [
         (Fault("error_body", is_query, None), "auth_failed"),
         (Fault("login_page", is_query, None), "unexpected_reply"),
         (Fault("status", is_query, None, status=200, body=b"{}"), "unexpected_reply"),
         (Fault("status", is_query, None, status=200, body=b'{"member":[{"Error":{"message":"no"}}]}'), "maximo_error"),
         (Fault("status", is_query, None, status=403), "auth_failed"),
-    ],
-)
-async def test_a_failure_is_never_no_rows(agent, maximo, fault, code):
-    maximo.inject(fault)
-    assert (await agent.fail("os_query_builder", osName="MXAPIWODETAIL")).code == code
+    ]:
+        maximo.clear_faults()
+        maximo.inject(fault)
+        assert (await agent.fail("os_query_builder", osName="MXAPIWODETAIL")).code == code
 
 
 async def test_the_key_does_not_follow_a_redirect_or_a_foreign_link(agent, maximo):
@@ -53,7 +49,8 @@ async def test_an_error_that_quotes_the_key_is_cleaned(agent, maximo):
     assert "sandbox" not in (await agent.fail("os_query_builder", osName="MXAPIWODETAIL")).text
 
 
-async def test_a_wrong_address_names_the_setting(connect, maximo):
+async def test_a_wrong_address_names_the_setting(connect, maximo, monkeypatch):
+    monkeypatch.setattr("permitwork.core.upstream._RETRY_DELAYS", ())
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         for url in (f"http://127.0.0.1:{unused.getsockname()[1]}/maximo", f"{maximo.url}x"):
@@ -63,9 +60,9 @@ async def test_a_wrong_address_names_the_setting(connect, maximo):
 
 async def test_a_maximo_without_the_api_route_is_reached_by_oslc(connect, maximo):
     maximo.switches = Switches(api_route=False, old_schemas=True)
-    assert "/oslc" in (await (await connect()).fail("os_query_builder", osName="MXAPIWODETAIL")).text
     agent = await connect(MAXIMO_URL=f"{maximo.url}/oslc")
     assert (await agent.call("ws_commit", wsId=await staged_priority(agent)))["applied"] == 1
+    assert "/oslc" in (await (await connect()).fail("os_query_builder", osName="MXAPIWODETAIL")).text
 
 
 async def test_a_missing_grant_is_named(agent, maximo):

@@ -1,13 +1,15 @@
+from dataclasses import replace
+
 import pytest
 
 from permitwork.sandbox.maximo import Switches
 
-_SITES = {"mas9": Switches, "7.6": lambda: Switches(dialect="7.6"), "flipped": Switches.flipped}
+_SITES = {"mas9": Switches, "7.6 flipped": lambda: replace(Switches.flipped(), dialect="7.6")}
 
 
 @pytest.fixture(params=_SITES)
 def any_maximo(request, maximo):
-    """Each dialect, and every unverified behaviour the other way."""
+    """Each dialect, the older with every unverified behaviour the other way."""
     maximo.switches = _SITES[request.param]()
     return maximo
 

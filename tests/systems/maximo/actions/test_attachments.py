@@ -106,3 +106,10 @@ async def test_policy_binds_attachments(maximo, connect, record):
     frozen = await connect(policy='read_only_fields = ["workorder.doclinks"]')
     assert (await attach(frozen, record, fileName="a.txt", text="x")).code == "guard_violations"
     assert not writes(maximo)
+
+
+async def test_a_link_is_listed_but_not_fetched(maximo, agent, record):
+    for kind in ("URL", "WWW"):
+        maximo.sql("update docinfo set urltype = ?", [kind])
+        assert set((await agent.call("ws_list_attachments", **record)).column("bytes")) == {"link"}
+    assert (await agent.fail("ws_get_attachment", **record, attachmentRef="handover.txt")).code == "attachment_is_link"

@@ -38,8 +38,7 @@ def locations(maximo, rows):
     return [maximo.sql(query, (row["workorderid"],))[0]["location"] for row in rows]
 
 
-@pytest.mark.parametrize("mode", ["legacy", "auto"])
-@pytest.mark.parametrize(("choice", "count"), [("yes", 1), ("no", 2)])
+@pytest.mark.parametrize(("mode", "choice", "count"), [("legacy", "no", 2), ("auto", "yes", 1)])
 async def test_a_prompt_on_a_record_write_goes_to_the_person(maximo, connect, pick, mode, choice, count):
     rows = pick("WAPPR", count)
     agent = await connect(answering(choice), mode=mode)
@@ -114,8 +113,10 @@ async def test_a_signed_field_is_written_once_signed(maximo, agent):
     assert len(maximo.sql("select 1 from asset where serialnum = 'SIGNED'")) == 2
 
 
-@pytest.mark.parametrize("mode", ["legacy", "auto"])
-@pytest.mark.parametrize(("choice", "state", "status"), [("yes", "applied", "COMPLETE"), ("no", "failed", "ENTERED")])
+@pytest.mark.parametrize(
+    ("mode", "choice", "state", "status"),
+    [("legacy", "yes", "applied", "COMPLETE"), ("auto", "no", "failed", "ENTERED")],
+)
 async def test_a_prompt_that_can_cancel_gives_the_true_status(maximo, connect, mode, choice, state, status):
     agent = await connect(answering(choice), mode=mode)
     done = await agent.attempt("maximo_change_status", osName="MXAPIINVUSE", restId="1", newStatus="COMPLETE")

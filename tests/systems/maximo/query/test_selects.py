@@ -98,9 +98,8 @@ async def test_saved_queries_with_parameters(agent, maximo):
     assert "did you mean OPENWORK" in wrong.text
 
 
-@pytest.mark.parametrize(
-    ("arguments", "hint"),
-    [
+async def test_wrong_names_are_refused_with_the_nearest(agent):
+    for arguments, hint in [
         ({"select": ["wonumm"]}, "wonum"),
         ({"select": ["worklog{descr}"]}, "description"),
         ({"select": ["aset.description"]}, "relatedObjects"),
@@ -110,10 +109,8 @@ async def test_saved_queries_with_parameters(agent, maximo):
         ({"childOptions": [{"relationship": "worklogs"}]}, "worklog"),
         ({"osName": "MXAPIWODETAILS"}, "did you mean MXAPIWODETAIL"),
         ({"osName": "../script/X"}, "not the name"),
-    ],
-)
-async def test_wrong_names_are_refused_with_the_nearest(agent, arguments, hint):
-    assert hint in (await agent.fail("os_query_builder", **{"osName": "MXAPIWODETAIL"} | arguments)).text
+    ]:
+        assert hint in (await agent.fail("os_query_builder", **{"osName": "MXAPIWODETAIL"} | arguments)).text
 
 
 async def test_what_exists_is_suggested_for_a_structure_that_the_site_lacks(agent, maximo):
@@ -148,20 +145,16 @@ async def test_shortened_text_can_be_read_whole_but_not_written_back(agent, maxi
     assert "shrinks from 30003 to 6" in shrunk["validation_warnings"][0]
 
 
-@pytest.mark.parametrize(
-    ("html", "shown"),
-    [
+async def test_broken_markup_is_read_as_text(agent, maximo):
+    for html, shown in [
         ("<p>see <![note]> here</p>", "see here"),
         ("<p title='a>b'>x &lt; 1<style>p {}</style><!-- c --></p>", "x < 1"),
         ("<p>ok</p>&#" + "9" * 5000, "ok"),
         ("<p>ok</p>" + "<a " * 100_000, "ok"),
-    ],
-    ids=["marked section", "unseen", "huge entity", "unclosed tags"],
-)
-async def test_broken_markup_is_read_as_text(agent, maximo, html, shown):
-    maximo.sql("update workorder set description_longdescription = ? where wonum = '1001'", (html,))
-    (text,) = (await agent.query(ONE, ["description_longdescription"])).column("description_longdescription")
-    assert text.partition("\\n")[0] == shown
+    ]:
+        maximo.sql("update workorder set description_longdescription = ? where wonum = '1001'", (html,))
+        (text,) = (await agent.query(ONE, ["description_longdescription"])).column("description_longdescription")
+        assert text.partition("\\n")[0] == shown
 
 
 async def test_a_child_filter_leaves_other_uses_of_its_relationship_whole(agent, maximo):

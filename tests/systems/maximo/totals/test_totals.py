@@ -43,9 +43,8 @@ def refuse_group_by(maximo):
 
 
 @pytest.mark.usefixtures("either_way")
-@pytest.mark.parametrize(
-    ("arguments", "sql"),
-    [
+async def test_group_by_and_reading_the_rows_both_agree_with_sql(agent, maximo):
+    for arguments, sql in [
         (
             {"where": OPEN, "groupBy": ["status", "siteid"]},
             f"select status, siteid, count(*) from workorder where {INTERNAL} not in ('COMP','CLOSE','CAN') "
@@ -64,17 +63,17 @@ def refuse_group_by(maximo):
             {"where": "siteid = 'FLEET'", "groupBy": ["status_maxvalue"], "measures": ["avg(actlabhrs)"]},
             f"select {INTERNAL}, round(avg(actlabhrs), 4) from workorder where siteid = 'FLEET' group by 1",
         ),
-    ],
-)
-async def test_group_by_and_reading_the_rows_both_agree_with_sql(agent, maximo, arguments, sql):
-    grouped = await totals(agent, **arguments)
-    assert cells(grouped.rows) == cells(maximo.sql(sql))
-    assert len(grouped.rows) > 3
-    assert not rows_were_read(maximo)
+    ]:
+        maximo.clear_faults()
+        maximo.requests.clear()
+        grouped = await totals(agent, **arguments)
+        assert cells(grouped.rows) == cells(maximo.sql(sql))
+        assert len(grouped.rows) > 3
+        assert not rows_were_read(maximo)
 
-    refuse_group_by(maximo)
-    assert (await totals(agent, **arguments)).text == grouped.text
-    assert rows_were_read(maximo)
+        refuse_group_by(maximo)
+        assert (await totals(agent, **arguments)).text == grouped.text
+        assert rows_were_read(maximo)
 
 
 async def test_open_work_takes_two_requests_once_warm(agent, maximo):
