@@ -4,12 +4,12 @@ from types import SimpleNamespace
 
 from permitwork.core.plans.diff import lines_of
 from permitwork.core.plans.steps import FieldChange, Step
-from permitwork.core.plans.wording import describe, title_of
+from permitwork.core.plans.wording import describe, title_of, title_without_records
 from permitwork.core.records.values import Kind
 
 
 def described(*steps, brief=False, **findings):
-    review = {"records": len(steps), "subjects": ["WO"]} | findings
+    review = {"records": len(steps), "subjects": ["WO"], "title": title_without_records(steps)} | findings
     plan = SimpleNamespace(caller="ann", system="erp", connection_name="default", address="there", review=review)
     return describe(plan, steps, brief=brief)
 
@@ -42,7 +42,7 @@ def test_like_actions_are_shown_once_and_whole():
         return action("change status", ref, fields={"status": change(status, "CLOSE")}, arguments={"memo": "done"})
 
     assert described(closing("1", "COMP"), closing("2", "APPR"), closing("3", "COMP")).splitlines()[2:] == [
-        "- change status",
+        "- change status on 2 records",
         '    status: "COMP" → "CLOSE"',
         '    memo: "done"',
         '    on "1"',
@@ -51,6 +51,12 @@ def test_like_actions_are_shown_once_and_whole():
         '    status: "APPR" → "CLOSE"',
         '    memo: "done"',
     ]
+
+
+def test_a_deletion_reads_as_the_loss_of_the_record_and_not_of_its_fields():
+    steps = [Step(subject="WO", op="delete", ref=n, label=n, fields={"a": change(n, None)}) for n in "12345"]
+    assert described(steps[0]).splitlines()[2:] == ['- delete "1"', '    a: "1"']
+    assert described(*steps, brief=True).endswith('- delete "3"\n    a: "3"\n- and 2 more deletions')
 
 
 def test_nested_inputs_read_as_json_and_a_summary_says_what_it_leaves_out():
