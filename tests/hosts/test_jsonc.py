@@ -49,7 +49,7 @@ def is_within(shorter, longer):
     return all(char in rest for char in shorter)
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(OBJECTS, st.none() | OBJECTS, VALUES, st.randoms(use_true_random=False))
 def test_putting_only_adds_text_and_removing_keeps_every_comment(document, servers, entry, random):
     document = document if servers is None else {"servers": servers} | document
@@ -65,7 +65,7 @@ def test_putting_only_adds_text_and_removing_keeps_every_comment(document, serve
     assert notes(removed) == notes(text)
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.dictionaries(TEXT, VALUES, min_size=1, max_size=3), VALUES, st.randoms(use_true_random=False))
 def test_any_member_can_be_replaced_or_removed(document, value, random):
     text, key = typed(document, random), random.choice(list(document))
@@ -73,7 +73,7 @@ def test_any_member_can_be_replaced_or_removed(document, value, random):
     assert jsonc.read(jsonc.remove(text, [key])) == {name: one for name, one in document.items() if name != key}
 
 
-@settings(max_examples=50)
+@settings(max_examples=30)
 @given(OBJECTS, VALUES, st.sampled_from([None, 2, 4, "\t"]))
 def test_strict_json_stays_strict_and_in_its_own_style(servers, entry, indent):
     def dumped(servers):

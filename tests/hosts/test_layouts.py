@@ -90,20 +90,28 @@ def expected_entry(host_id, home):
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
+def test_where_each_host_keeps_its_entry_and_skills(platform, home, installer_on):
+    installer = installer_on(platform)
+    for host in HOSTS:
+        _, skills, usual, elsewhere = EXPECTED[host.id]
+        skill_files = [home / skills / name / "SKILL.md" for name in shipped_skills() if skills]
+        paths = [change.path for change in installer.install(host).changes]
+        assert paths == [home / elsewhere.get(platform, usual), *skill_files]
+
+
 @pytest.mark.parametrize("host_id", [host.id for host in HOSTS])
-def test_awkward_files(host_id, platform, home, write, install, uninstall):
-    key, skills, usual, elsewhere = EXPECTED[host_id]
-    name = elsewhere.get(platform, usual)
+def test_awkward_files(host_id, home, write, install, uninstall):
+    key, skills, name, _ = EXPECTED[host_id]
     path, entry = home / name, expected_entry(host_id, home)
 
-    install(host_id, platform)
+    install(host_id)
     assert read(path) == {key: {"permitwork": entry}}
     assert host_id == "codex" or json.loads(path.read_bytes())
     installed_skills = {skill.parent for skill in home.rglob("SKILL.md")}
     assert installed_skills == {home / skills / name for name in shipped_skills() if skills}
 
     write(name, "")
-    install(host_id, platform)
+    install(host_id)
     assert read(path) == {key: {"permitwork": entry}}
 
     commented = (TOML if host_id == "codex" else JSONC).replace("KEY", key)
@@ -115,16 +123,16 @@ def test_awkward_files(host_id, platform, home, write, install, uninstall):
         wanted = read(real)
         wanted[key]["permitwork"] = entry
 
-        install(host_id, platform)
+        install(host_id)
         assert read(real) == wanted
         assert path.is_symlink() == is_link
         assert real.read_bytes().count(b"\r\n") == (real.read_bytes().count(b"\n") if is_link else 0)
-        assert not install(host_id, platform).changes
+        assert not install(host_id).changes
 
-        uninstall(host_id, platform)
+        uninstall(host_id)
         assert real.read_bytes() == text.encode()
         assert not list(home.rglob("SKILL.md"))
-        assert not uninstall(host_id, platform).changes
+        assert not uninstall(host_id).changes
 
 
 @pytest.mark.parametrize(

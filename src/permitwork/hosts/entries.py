@@ -55,7 +55,8 @@ def entry_diff(launch: Launch, old: Entry | None, new: Entry | None) -> list[str
     if before == after:
         return []
     # A line has not changed just because it gains a comma.
-    matcher = difflib.SequenceMatcher(None, *([line.removesuffix(",") for line in side] for side in (before, after)))
+    bare_before, bare_after = ([line.removesuffix(",") for line in side] for side in (before, after))
+    matcher = difflib.SequenceMatcher(None, bare_before, bare_after)
     diff = []
     for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if tag != "equal":

@@ -1,5 +1,6 @@
 """The skills that the installed systems ship, each as `skill/SKILL.md` beside the module of its entry point."""
 
+from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -9,6 +10,7 @@ from permitwork.hosts.file_changes import FileChange, contents_of
 _FILE = "SKILL.md"
 
 
+@cache  # Looking through the entry points is slow, and a survey asks once for each host.
 def shipped_skills() -> dict[str, Path]:
     """By the name of the skill, which is also that of its folder in a host."""
     files = {

@@ -3,7 +3,9 @@
 import asyncio
 
 import pytest
+from click.testing import CliRunner
 
+from permitwork.cli import main
 from permitwork.core.errors import Failure
 from permitwork.core.plans.desk import Desk
 from permitwork.core.runtime import Runtime
@@ -65,14 +67,17 @@ async def test_auto_provision_only_stages_a_plan(connect_copilot, maximo):
 
 
 def test_the_one_shot_flags_ask_at_a_terminal(environment, maximo):
+    def piped(*flags):
+        return CliRunner().invoke(main, flags, input="y\n", env=environment, catch_exceptions=False)
+
     remove_utilities(maximo)
-    assert "Would deploy script MCPUTILS.CACHE" in run(environment, "--setup-copilot", "--copilot-dry-run").stdout
-    assert run(environment, "--setup-copilot", stdin="y\n").returncode == 1
+    assert "Would deploy script MCPUTILS.CACHE" in piped("--setup-copilot", "--copilot-dry-run").stdout
+    assert piped("--setup-copilot").exit_code == 1
     assert not writes(maximo)
     installed = run(environment, "--setup-copilot", typed="y\n")
     assert (installed.returncode, ", ".join(OPTIONS) in installed.stdout) == (0, True), installed.stdout
-    status = run(environment, "--copilot-status")
-    assert (status.returncode, status.stdout.count("is not granted")) == (1, 4)
+    status = piped("--copilot-status")
+    assert (status.exit_code, status.stdout.count("is not granted")) == (1, 4)
     assert run(environment, "--uninstall-copilot", typed="y\n").returncode == 0
     assert not maximo.sql("select 1 from autoscript where autoscript like 'MCPUTILS.%'")
 

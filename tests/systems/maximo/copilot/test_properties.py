@@ -45,7 +45,8 @@ async def test_the_account_that_confines_sql_cannot_be_set(copilot, maximo):
     assert (refused.code, writes(maximo)) == ("protected_property", [])
 
 
-async def test_a_maximo_that_is_not_ready_says_how_to_make_it_so(copilot, maximo):
+async def test_a_maximo_that_is_not_ready_says_how_to_make_it_so(copilot, maximo, monkeypatch):
+    monkeypatch.setattr("permitwork.core.upstream._RETRY_DELAYS", (0,))  # A DM schema answers 500.
     remove_utilities(maximo)
     maximo.sql("update maxpropvalue set propvalue = 'INTEGRATION,OSLC' where propname = 'mxe.oslc.validusewith'")
     status = await copilot.call("maximo_copilot_setup")
