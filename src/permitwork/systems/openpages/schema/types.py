@@ -117,7 +117,7 @@ def type_from(definition: Json, default_language: Json, policy: Policy, zone: tz
         entry.description,
         fields={**columns, PRIMARY_PARENT: _PARENT_FIELD},
         unique_id=ID,
-        summary_fields=tuple(name for name in (NAME, "Title", "Description") if name in columns),
+        summary_fields=tuple(name for name in ("Description", NAME, "Title") if name in columns),
         entry=entry,
         columns=columns,
     )
