@@ -57,6 +57,7 @@ async def test_a_read_operation_is_paged_and_searched_like_an_option_set(agent, 
     arguments = {"optionSet": "database.query", "context": context, "recordsPerPage": 2, "pageNumber": 2}
     assert (await agent.call("tdoms_discover_options", **arguments)).column("taskNumber") == ["ST0003", "ST0004"]
     assert (await agent.call("tdoms_discover_options", **arguments, search="st0004")).column("taskNumber") == ["ST0004"]
+    assert len((await read(agent, "log.jobs")).rows) == 50
 
 
 async def test_readiness_asks_for_approvals_only_where_the_environment_does(agent, tdoms):

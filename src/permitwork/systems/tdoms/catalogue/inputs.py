@@ -222,10 +222,10 @@ def nested(layout: Iterable[Input], values: Mapping[str, Any]) -> Values:
         elif one.form == "entries":
             shared = {name: values[name] for name in TASK_KEY if name in values}
             body[one.wire] = [nested(one.inner, shared | entry) for entry in value or ()]
-        elif one.form == "boolean" and isinstance(value, str):
-            body[one.wire] = value == "true"
+        elif isinstance(value, str) and one.form != "text":  # A date, or a value that the notation gives.
+            body[one.wire] = to_number(value) if one.is_date else _scalar(one, one.form, value)
         elif value is not None:
-            body[one.wire] = to_number(value) if one.is_date and isinstance(value, str) else value
+            body[one.wire] = value
         elif one.form == "numbers":
             body[one.wire] = []
     return body

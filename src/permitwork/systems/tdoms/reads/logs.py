@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from permitwork.systems.tdoms.api.database import PAGE_SIZE, Row
+from permitwork.systems.tdoms.api.database import Row
 
 if TYPE_CHECKING:
     from permitwork.systems.tdoms.connector import Tdoms
 
-PLAIN_SEARCH = {"exactMatch": "0", "caseSensitive": "0", "isOROperator": "0"}
 MONITOR = "OMXCreateMonitor"
 COMPILED, NOT_COMPILED = ("*NORM", "*WARN", "*CMP"), "*TERM"
 _MOST_PAGES_OF_A_LOG = 10
@@ -18,7 +17,7 @@ async def logged_jobs(tdoms: "Tdoms", task: Mapping[str, Any]) -> list[Row]:
     """The task's latest jobs, each named as `transfer.progress` wants it."""
     number = task["taskNumber"]
     query = {"applicationCode": task["applicationCode"], "filterRecords": [{"taskNumber": number}]}
-    body = await tdoms.client.read("log.jobs", PLAIN_SEARCH | query | {"pageNumber": 1, "pageSize": PAGE_SIZE})
+    body = await tdoms.client.read("log.jobs", query)
     return [
         {"jobName": job["jobName"], "userName": job["userIDOrUserClass"], "jobNumber": int(job["jobNumber"])}
         for job in body.get("jobLogsHistory") or ()
@@ -27,10 +26,10 @@ async def logged_jobs(tdoms: "Tdoms", task: Mapping[str, Any]) -> list[Row]:
 
 
 async def job_messages(tdoms: "Tdoms", application: str, job: Mapping[str, Any]) -> list[Row]:
-    query = PLAIN_SEARCH | dict(job) | {"applicationCode": application, "userIDOrUserClass": job["userName"]}
+    query = dict(job) | {"applicationCode": application, "userIDOrUserClass": job["userName"]}
     messages: list[Row] = []
     for number in range(1, _MOST_PAGES_OF_A_LOG + 1):
-        body = await tdoms.client.read("log.messages", query | {"pageNumber": number, "pageSize": PAGE_SIZE})
+        body = await tdoms.client.read("log.messages", query | {"pageNumber": number})
         messages += body.get("messageLists") or ()
         if len(messages) >= body.get("totalRecords", 0):
             break

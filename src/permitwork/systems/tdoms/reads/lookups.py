@@ -81,7 +81,7 @@ async def compile_results(tdoms: "Tdoms", query: Query) -> Found:
 
 async def log(tdoms: "Tdoms", query: Query) -> Found:
     """A job's messages if one is named, or else the jobs."""
-    context = logs.PLAIN_SEARCH | query.context | {"pageNumber": query.number, "pageSize": query.size or PAGE_SIZE}
+    context = query.context | {"pageNumber": query.number, "pageSize": query.size or PAGE_SIZE}
     if "jobNumber" in context:
         body = await tdoms.client.read("log.messages", {"userIDOrUserClass": tdoms.user} | context)
         columns = ("messageId", "severityCode", "messageText", "startTime")

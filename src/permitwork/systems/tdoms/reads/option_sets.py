@@ -113,7 +113,7 @@ OPTION_SETS = {
     "objectLocations": OptionSet(
         "The libraries for a new object",
         "new",
-        f"{_MAYBE_TASK} environmentCode:5! objectType:9! objectAttribute:10",
+        f"{_TASK} environmentCode:5! objectType:9! objectAttribute:10",
         lookups.object_locations,
         "objectLibrary",
         ("newObjectLibrary",),
