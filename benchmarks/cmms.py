@@ -46,6 +46,7 @@ SLOW = [
     ("find_similar_work", {"text": "berring noisey"}),
     ("find_similar_work", {"text": "seal leak"}),
     ("cmms_kpis", {}),
+    ("cmms_kpis", {"since": "2020-01-01", "until": "2020-03-31"}),
 ]
 
 

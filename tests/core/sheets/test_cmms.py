@@ -26,6 +26,7 @@ async def test_history_makes_the_plant_and_its_assets_and_loads_only_once(agent,
     assert "repeat an earlier row" in staged["notes"][0]
     await committed(agent, staged)
     assert await ids(agent, "assets") == ["007", "p-1"]
+    assert (await agent.call("list_work_orders")).column("title") == ["Leak", "Leak", "Noise", "Heat"]
 
     first = (await ids(agent, "work_orders"))[0]
     await load(csv=f"id,description\n{first},Worked on since")
@@ -33,6 +34,20 @@ async def test_history_makes_the_plant_and_its_assets_and_loads_only_once(agent,
     assert totals(await load(csv=f"{HISTORY}007,Press,Leak\n")) == (1, 0, 4, 0)
     await load("alarms", csv="Asset name,code\nPRESS,E1")
     assert (await agent.call("cmms_query", table="alarms")).column("asset_id") == ["007"]
+    first, *later = agent.approver.questions
+    assert "replaces the sample plant" in first
+    assert "importedBy" not in first
+    assert not any("sample" in question for question in later)
+
+
+async def test_a_later_copy_of_a_file_ends_the_work_and_alarms_that_it_shows_ended(agent, load):
+    for end in ("", "2026-01-02"):
+        await load(csv=f"id,title,completed\n1,Oil,{end}\n2,Belt,")
+        await load("alarms", csv=f"id,code,cleared\n1,E1,{end}\n2,E2,")
+    assert (await agent.call("cmms_query", table="work_orders")).column("status") == ["closed", "open"]
+    assert (await agent.call("cmms_query", table="alarms")).column("state") == ["cleared", "active"]
+    await load(csv="id,status,completed\n2,open,2026-01-02")
+    assert await ids(agent, "work_orders", where="stage = 'open'") == ["2"]
 
 
 async def test_a_row_that_the_plant_would_refuse_is_bad_already_in_the_preview(load):

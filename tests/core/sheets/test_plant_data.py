@@ -1,4 +1,8 @@
-"""Public maintenance data, loaded with at most a column mapping, gives the figures that were computed with pandas."""
+"""Public maintenance data, loaded with at most a column mapping, gives figures that were worked out apart."""
+
+import csv
+from collections import Counter
+from datetime import datetime
 
 import pytest
 
@@ -32,24 +36,49 @@ def first(counts):
     return next(iter(counts.items()))
 
 
-async def test_chillers(load, top, total):
-    work = await load(path="assetopsbench/all_wo_with_code_component_events.csv")
-    assert (totals(work), work["also_creates"]) == ((4249, 0, 0, 0), {"assets": 11})
-    assert first(await top("work_orders", "asset_id")) == ("CWC04014", 524)
-    assert await top("work_orders", "wo_type") == {"preventive": 3529, "corrective": 720}
-    assert await total("work_orders", "sum(labour_hours)") == 4390.5
-    assert await total("work_orders", "sum(duration_hours)") == 12747.5
+@pytest.fixture
+def sampled(captures, load):
+    """Loads every tenth row of a large file, and gives those rows."""
 
-    assert "also_creates" not in (await load("readings", path="assetopsbench/anomaly_events.csv")).facts
-    assert await top("readings", "limit_state") == {"above": 318, "below": 223}
-    assert first(await top("readings", "name")) == ("Flow Efficiency", 143)
+    async def sampled(table, name):
+        header, *lines = (captures / "plant-data/assetopsbench" / name).read_text("utf-8-sig").splitlines()
+        taken = [header, *lines[::10]]
+        assert totals(await load(table, csv="\n".join(taken))) == (len(taken) - 1, 0, 0, 0)
+        return list(csv.DictReader(taken))
+
+    return sampled
 
 
-async def test_alerts_and_failure_codes(load, top, total):
-    assert totals(await load("alarms", path="assetopsbench/alert_events.csv")) == (1466, 0, 0, 0)
-    assert first(await top("alarms", "asset_id")) == ("CWC04006", 352)
-    assert first(await top("alarms", "code")) == ("RUL0018", 617)
-    assert await total("alarms", "sum(duration_hours)") == 22448.57
+def hours(clocks):
+    parts = (clock.split(":") for clock in clocks if clock)
+    return pytest.approx(sum(int(whole) + int(minutes) / 60 for whole, minutes, *_ in parts), abs=0.006)
+
+
+def moment(text):
+    return datetime.strptime(f"{text} +0000", "%m/%d/%y %H:%M %z")
+
+
+async def test_chillers(sampled, top, total):
+    work = await sampled("work_orders", "all_wo_with_code_component_events.csv")
+    assert await top("work_orders", "asset_id") == Counter(row["equipment_id"] for row in work)
+    kinds = {"TRUE": "preventive", "FALSE": "corrective"}
+    assert await top("work_orders", "wo_type") == Counter(kinds[row["preventive"]] for row in work)
+    assert await total("work_orders", "sum(labour_hours)") == hours(row["actual_labor_hours"] for row in work)
+    assert await total("work_orders", "sum(duration_hours)") == hours(row["duration"] for row in work)
+
+    readings = await sampled("readings", "anomaly_events.csv")
+    assert await total("assets") == 11  # The readings name them otherwise, and make no more.
+    sides = Counter("above" if float(row["value"]) > float(row["upper_bound"]) else "below" for row in readings)
+    assert await top("readings", "limit_state") == sides
+    assert await top("readings", "name") == Counter(row["KPI"] for row in readings)
+
+
+async def test_alerts_and_failure_codes(sampled, load, top, total):
+    alerts = await sampled("alarms", "alert_events.csv")
+    assert await top("alarms", "asset_id") == Counter(row["equipment_id"] for row in alerts)
+    assert await top("alarms", "code") == Counter(row["rule_id"] for row in alerts)
+    seconds = sum((moment(row["end_time"]) - moment(row["start_time"])).total_seconds() for row in alerts)
+    assert await total("alarms", "sum(duration_hours)") == round(seconds / 3600, 2)
 
     codes = {"secondary_code": "id", "secondary_code_description": "description", "primary_code": "parent_code"}
     assert totals(await load("failure_codes", path="assetopsbench/failure_codes.csv", map=codes)) == (143, 0, 0, 0)

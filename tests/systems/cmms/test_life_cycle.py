@@ -95,7 +95,7 @@ async def test_refusals_name_their_cause(agent):
         ("create_work_order", create | {"actor": "view.d", "asset_id": "AST-9999"}, "forbidden"),
         ("create_work_order", create | {"asset_id": "AST-9999", "title": "x"}, "not_found"),
         ("create_work_order", create | {"title": "  abcd  "}, "invalid: title has 4"),
-        ("create_work_order", create | {"title": "ab\0cde"}, "invalid"),
+        ("create_work_order", create | {"title": "ab\0cde"}, "bad_arguments"),
         ("create_work_order", create | {"due_date": "2026-10-08"}, "invalid: due_date 2026-10-08 is in the past"),
         ("create_work_order", create | {"due_date": "9/10/26"}, "invalid"),
         ("create_work_order", create | {"source_alarm_id": "ALM-0002"}, "invalid: alarm ALM-0002 belongs"),

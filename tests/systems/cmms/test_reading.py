@@ -1,6 +1,6 @@
 import pytest
 
-from tests.systems.cmms.plants import NOW, ids, save, typed
+from tests.systems.cmms.plants import NOW, ids, load_history, save, typed
 
 WRITES = {"acknowledge_alarm", "create_work_order", "assign_work_order", "transition_work_order"}
 READS = {"get_plant_overview", "list_assets", "get_asset", "list_alarms", "list_work_orders", "get_work_order"}
@@ -73,6 +73,39 @@ async def test_a_page_goes_on_where_the_last_ended_whatever_was_added_or_left(ag
     assert await ids(agent, "list_assets", offset=15) == ["AST-0016"]
 
 
+@pytest.mark.parametrize("order", [[], ["-cost"], ["assignee", "-completed_at"], ["asset.type", "preventive"]])
+async def test_a_query_goes_on_where_its_last_page_ended_in_any_order(agent, order):
+    query = {"table": "work_orders", "select": ["status"], "orderBy": order}
+    query["where"] = "status != 'cancelled' and created_at < now+1d and component is null"
+    expected, seen = (await agent.call("cmms_query", **query)).column("id"), []
+    while len(seen) < len(expected):
+        page = await agent.call("cmms_query", **query, limit=2, offset=len(seen))
+        seen += page.column("id")
+        assert page["more"] == (len(seen) < len(expected) and f"offset={len(seen)}")
+        await save(agent, "work_orders", seen[-1], "sup.c", component="leaves the query")
+    assert len(seen) > 4
+    assert seen == expected
+
+
+async def test_days_are_those_of_the_plants_zone(connect):
+    """It is 06:00 on the 9th in UTC, and 23:00 on the 8th in Vancouver."""
+    agent = await connect(MCP_APPROVAL="client", CMMS_TIME_ZONE="America/Vancouver", CMMS_ACTOR="boss")
+    created = ["2026-02-01T07:59:59Z", "2026-02-01T08:00:00Z", "2026-07-01T06:59:59Z", "2026-07-01T07:00:00Z"]
+    work = [{"id": str(n), "created_at": time, "due_date": "2026-10-08"} for n, time in enumerate(created)]
+    await load_history(agent, assets=[{"id": "A"}], work_orders=work)
+
+    assert (await typed(agent, "get_plant_overview"))["overdue_work_orders"] == 0
+    by_day = await agent.call("cmms_aggregate", table="work_orders", groupBy=["day(created_at)"])
+    assert by_day.column("day(created_at)") == ["2026-01-31", "2026-02-01", "2026-06-30", "2026-07-01"]
+    assert (await agent.call("cmms_query", table="work_orders", where="created_at = 2026-06-30")).column("id") == ["2"]
+    assert (await agent.call("cmms_kpis", since="2026-02-01", until="2026-06-30"))["jobs"] == 2
+    await agent.call("create_work_order", asset_id="A", title="Due today", due_date="2026-10-08")
+    assert (await save(agent, "labour", work_order_id="0", hours=1))["worked_on"] == "2026-10-08"
+    alarm = await save(agent, "alarms", asset_id="A", severity="info", code="X", raised_at="2026-10-08T22:00")
+    assert alarm["raised_at"] == "2026-10-09T05:00:00Z"
+    assert await ids(agent, "list_alarms", since="2026-10-08T22:01") == []
+
+
 async def test_one_asset_and_one_work_order(agent):
     detail = await typed(agent, "get_asset", asset_id="AST-0001")
     assert [alarm["id"] for alarm in detail["active_alarms"]] == ["ALM-0001"]
@@ -87,7 +120,7 @@ async def test_one_asset_and_one_work_order(agent):
 
 
 async def test_filters_give_exactly_the_rows(boss):
-    names = ['6" valve', "O'Neil", "50%", "50 bar", "a_b", "axb", "ÄRM", "c\\d"]
+    names = ['6" valve', "O'Neil", "50%", "50 bar", "a_b", "axb", "ÄRM", "c\\d", "None", "ΟΔΟΣΗΜΑ"]
     for name in names:
         await save(boss, "assets", name=name)
     for where, expected in {
@@ -96,14 +129,22 @@ async def test_filters_give_exactly_the_rows(boss):
         r"name like '50\%'": ["50%"],
         "name like 'a_b' and not (name = 'axb' or type is not null)": ["a_b"],
         r"name like '%\d'": ["c\\d"],
-        "id > 'AST-0007' or meter_hours > 0": ["c\\d"],
+        "id > 'AST-0009' or meter_hours > 0": names[-1:],
+        "name like ''": [],
+        "name contains 'ΟΔΟΣ'": names[-1:],
     }.items():
         assert (await boss.call("cmms_query", table="assets", where=where)).column("name") == expected, where
-    assert (await boss.call("cmms_query", table="assets", where="meter_hours < 0.5"))["total"] == 8
+    assert (await boss.call("cmms_query", table="assets", where="meter_hours < 0.5"))["total"] == len(names)
     assert (await boss.call("cmms_query", table="meters", where="cumulative > false"))["total"] == 0
     many = [f"name like 'x{number}'" for number in range(801)]
     assert (await boss.call("cmms_query", table="assets", where=" or ".join(many[1:])))["total"] == 0
     assert (await boss.fail("cmms_query", table="assets", where=" or ".join(many))).code == "bad_filter"
+    deepest = "name not like '%\u03c3'"
+    for level in range(32):
+        deepest = f"type is null {'and' if level % 2 else 'or'} ({deepest})"
+    assert (await boss.call("cmms_query", table="assets", where=deepest))["total"] == len(names)
+    half_a_pair = r'{"conditions": [{"field": "name", "value": "\ud800"}]}'
+    assert (await boss.fail("cmms_query", table="assets", where=half_a_pair)).code == "invalid"
     assert "did you mean name" in (await boss.fail("cmms_query", table="assets", where="nmae = 'x'")).text
 
 

@@ -127,7 +127,7 @@ async def test_history_keeps_its_ids_dates_and_status_and_makes_the_plant(connec
     loaded = await load_history(agent, assets=[{"id": "1"}], work_orders=work)
     assert (loaded.facts["applied"], loaded.facts["failed"]) == (3, 1)
     old = (await typed(agent, "get_asset", asset_id="1"))["last_completed_work_order"]
-    assert (old["id"], old["title"], old["status"], old["priority"]) == ("007", None, "completed", "5")
+    assert (old["id"], old["title"], old["status"], old["priority"]) == ("007", "untitled", "completed", "5")
     assert (old["completed_at"], old["created_at"]) == ("2015-01-05T05:00:00Z", None)
     assert await ids(agent, "list_work_orders", status="on_hold", overdue_only=True) == ["WO-2026-9999"]
     assert (await agent.call("cmms_query", table="work_orders")).column("status") == ["COMP", "Waiting for parts"]
@@ -142,6 +142,17 @@ async def test_imported_labour_is_not_added_to_a_total_that_holds_it_already(con
     labour = [{"work_order_id": name, "hours": hours} for name in ("summed", "totalled") for hours in (2, 3)]
     await load_history(agent, work_orders=[{"id": "summed"}, {"id": "totalled", "labour_hours": 5}], labour=labour)
     assert (await agent.call("cmms_query", table="work_orders")).column("labour_hours") == ["5", "5"]
+
+
+async def test_a_meter_only_counts_up_and_an_undone_reading_takes_its_hours_back(boss):
+    asset = await save(boss, "assets", name="Pump")
+    meter = {"meter_id": (await save(boss, "meters", asset_id=asset["id"], unit="h", cumulative=True))["id"]}
+    await save(boss, "readings", **meter, value=100, read_at="2026-10-02")
+    too_high = meter | {"value": 101, "read_at": "2026-10-01"}
+    assert "only counts up" in (await boss.fail("cmms_save", table="readings", fields=too_high)).text
+    slip = await boss.call("cmms_save", table="readings", fields=meter | {"value": 11_000})
+    await boss.call("ws_commit", wsId=(await boss.call("ws_undo", planId=slip["planId"]))["wsId"])
+    assert (await typed(boss, "get_asset", asset_id=asset["id"]))["asset"]["meter_hours"] == 100
 
 
 async def test_the_commands(environment, connect, tmp_path):

@@ -1,4 +1,4 @@
-"""One pass over the jobs. It keeps a few numbers for each asset and month, and the moment of each stoppage."""
+"""One pass over the jobs. It keeps a few numbers for each asset and day, and the moment of each stoppage."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -33,24 +33,37 @@ class Counts:
     def __init__(self, settings: KpiSettings, now: datetime, since: date | None, until: date | None) -> None:
         self.settings, self.now, self.since, self.until = settings, now, since, until
         self.assets: defaultdict[str, AssetFigures] = defaultdict(AssetFigures)
-        self.kinds: Counter[Work] = Counter()
-        self.months: defaultdict[str, Counter[Work]] = defaultdict(Counter)
         self.other_types: Counter[str] = Counter()
         self.backlog: Counter[str] = Counter()
         self.left_out: defaultdict[str, Counter[str]] = defaultdict(Counter)  # By the figure, then the reason.
         self.repairs, self.repair_hours = 0, 0.0
         self.pm_due, self.pm_on_time = 0, 0
         self.with_downtime = 0
-        self._first: date | None = None
-        self._last: date | None = None
+        self._days: defaultdict[date, Counter[Work]] = defaultdict(Counter)  # All that the history covers.
+        self._undated: Counter[Work] = Counter()
+        self._grace = timedelta(days=settings.grace_days)
+        self._zone = now.tzinfo
+        self._earliest, self._latest = since or date.min, until or date.max
+
+    @property
+    def kinds(self) -> Counter[Work]:
+        return sum(self._days.values(), self._undated)
+
+    @property
+    def months(self) -> dict[str, Counter[Work]]:
+        months: dict[str, Counter[Work]] = {}
+        for day, kinds in self._days.items():
+            if kinds:
+                months.setdefault(day.isoformat()[:7], Counter()).update(kinds)
+        return months
 
     @property
     def period(self) -> tuple[date, date] | None:
         """An end that was not given is that of the history. Days to come have no operating hours."""
-        first, last = self.since or self._first, self.until or self._last
+        first, last = self.since or min(self._days, default=None), self.until or max(self._days, default=None)
         if first is None or last is None:
             return None
-        last = min(last, max(self.now.date(), self._last or date.min))
+        last = min(last, max([self.now.date(), *self._days]))
         return (first, last) if first <= last else None
 
     @property
@@ -61,7 +74,8 @@ class Counts:
         return (end - start) / 3600 + 24
 
     def cover(self, day: date) -> None:
-        self._first, self._last = min(day, self._first or day), max(day, self._last or day)
+        if day not in self._days:
+            self._days[day] = Counter()
 
     def add(self, job: Job) -> None:
         when = job.reported or job.started or job.finished
@@ -84,10 +98,10 @@ class Counts:
             self.left_out["all"]["no date"] += 1
 
     def _day(self, when: datetime) -> date:
-        return when.astimezone(self.now.tzinfo).date()
+        return when.astimezone(self._zone).date()
 
     def _is_inside(self, day: date) -> bool:
-        return (self.since or day) <= day <= (self.until or day)
+        return self._earliest <= day <= self._latest
 
     def _kind(self, job: Job) -> Work:
         work_type = (job.work_type or "").strip().lower()
@@ -100,16 +114,14 @@ class Counts:
         return Work.OTHER
 
     def _add_to_period(self, job: Job, kind: Work, when: datetime | None, day: date | None) -> None:
-        self.kinds[kind] += 1
+        (self._days[day] if day else self._undated)[kind] += 1
         if kind is Work.OTHER:
             self.other_types[(job.work_type or "").strip().lower()] += 1
         if kind is Work.REACTIVE:
             self._add_repair(job)
         self._add_cost(job)
-        if day:
-            self.cover(day)
-            self.cover(max(day, self._day(job.finished)) if job.finished else day)
-            self.months[day.isoformat()[:7]][kind] += 1
+        if day and job.finished and (finished := self._day(job.finished)) > day:
+            self.cover(finished)
         if job.asset and when:
             self._add_to_asset(job, self.assets[job.asset], kind, when.timestamp())
             return
@@ -130,7 +142,8 @@ class Counts:
 
     def _add_cost(self, job: Job) -> None:
         if job.asset and job.cost is not None:
-            self.assets[job.asset].cost = (self.assets[job.asset].cost or 0) + job.cost
+            asset = self.assets[job.asset]
+            asset.cost = (asset.cost or 0) + job.cost
 
     def _add_repair(self, job: Job) -> None:
         hours = job.repair_hours
@@ -149,7 +162,7 @@ class Counts:
         self.backlog["undated" if age is None else next(name for name, most in AGES.items() if age <= most)] += 1
 
     def _add_to_compliance(self, job: Job) -> None:
-        left_out, grace = self.left_out["pm_compliance"], timedelta(days=self.settings.grace_days)
+        left_out, grace = self.left_out["pm_compliance"], self._grace
         if job.due is None:
             left_out["no due date"] += 1
         elif job.progress is Progress.OPEN and self.now.date() - job.due <= grace:

@@ -122,10 +122,11 @@ def _reliability(counts: Counts) -> list[Kpi]:
 
 
 def _workload(counts: Counts) -> list[Kpi]:
-    reactive, preventive = counts.kinds[Work.REACTIVE], counts.kinds[Work.PREVENTIVE]
+    kinds = counts.kinds
+    reactive, preventive = kinds[Work.REACTIVE], kinds[Work.PREVENTIVE]
     named = counts.other_types.most_common(_TYPES_NAMED)
     other = {f"type {quoted(name, 40)}" if name else "no type": count for name, count in named}
-    other["further types"] = counts.kinds[Work.OTHER] - sum(count for _, count in named)
+    other["further types"] = kinds[Work.OTHER] - sum(count for _, count in named)
     return [
         Kpi(
             "pm_compliance",
@@ -159,7 +160,8 @@ def _workload(counts: Counts) -> list[Kpi]:
 
 
 def _worst(counts: Counts, top: int) -> dict[str, list[AssetLine]]:
-    lines = [_line(name, asset, counts.hours) for name, asset in sorted(counts.assets.items())]
+    hours = counts.hours
+    lines = [_line(name, asset, hours) for name, asset in sorted(counts.assets.items())]
     return {
         by: heapq.nlargest(top, (line for line in lines if getattr(line, by)), key=lambda line: getattr(line, by))
         for by in ("failures", "cost", "downtime_hours")

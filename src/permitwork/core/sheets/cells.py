@@ -28,6 +28,7 @@ class Grid:
     """One way to see a file as rows: a sheet of a workbook, or a text cut at one separator."""
 
     rows: Callable[[], Iterator[Row]]  # From the top, without the empty ones.
+    count: Callable[[int], int] | None = None  # Of those rows, up to a limit, where that is quicker than reading them.
     sheet: str | None = None
     separator: str | None = None
     epoch: datetime = datetime(1899, 12, 30)  # noqa: DTZ001  Day 0 of its serial dates.

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -32,7 +33,17 @@ def grids(file: IO[bytes], encoding: str) -> Iterator[list[Grid]]:
             raise Failure("needs_answer", f"the file is not text in {quoted(encoding, 40)}", remedy) from None
         text.seek(0)
         stated = _STATED_SEPARATOR.fullmatch(text.readline(20))
-        yield [Grid(partial(_rows, text, mark), separator=mark) for mark in (stated[1] if stated else _SEPARATORS)]
+        marks = stated[1] if stated else _SEPARATORS
+        yield [Grid(partial(_rows, text, mark), partial(_count, text, mark), separator=mark) for mark in marks]
+
+
+def _count(text: IO[str], separator: str, most: int) -> int:
+    text.seek(0)
+    filled = filter(any, csv.reader(text, delimiter=separator, skipinitialspace=True))
+    try:
+        return sum(1 for _ in islice(filled, most))
+    except csv.Error:
+        return 0  # Reading the rows will say what is wrong.
 
 
 def _rows(text: IO[str], separator: str) -> Iterator[Row]:

@@ -16,7 +16,7 @@ from permitwork.core.sheets.cells import Cell, Grid, Row, text_of
 from permitwork.core.sheets.columns import PROBLEM, Column, Names
 from permitwork.core.sheets.formulas import as_it_was
 from permitwork.core.sheets.request import Answers
-from permitwork.core.sheets.settings import SheetSettings
+from permitwork.core.sheets.settings import SheetSettings, too_many_rows
 
 UNTIL_EMPTIED = "Once its cells are in place, empty this one."  # Saving a ragged row makes it look whole.
 
@@ -90,7 +90,11 @@ async def opened(file: IO[bytes], names: Names, answers: Answers, limits: SheetS
         raise Failure("bad_file", "the file is an xls workbook, or has a password", "save it as plain xlsx or CSV")
     reading = xlsx_files.grids(file, most_bytes) if start == _ZIP else csv_files.grids(file, answers.encoding)
     with ExitStack() as open_files:
-        yield await asyncio.to_thread(lambda: _layout(open_files.enter_context(reading), names, answers.sheet))
+        found = await asyncio.to_thread(lambda: _layout(open_files.enter_context(reading), names, answers.sheet))
+        too_many = found.header.line + limits.max_rows + 1
+        if found.grid.count and await asyncio.to_thread(found.grid.count, too_many) == too_many:
+            raise too_many_rows(limits.max_rows)
+        yield found
 
 
 def _layout(grids: Sequence[Grid], names: Names, sheet: str | None) -> Layout:

@@ -10,7 +10,8 @@ from datetime import date, datetime
 from functools import cache, partial
 from typing import IO, Any
 
-from permitwork.core.errors import Failure, TooLarge
+from permitwork.core.errors import Failure
+from permitwork.core.files.text import check_unpacked_size
 from permitwork.core.sheets.cells import Cell, Grid, Row, Unusable, text_of, tidy
 
 _ZERO_PADDED = re.compile(r"00+")
@@ -31,8 +32,7 @@ def grids(file: IO[bytes], most_bytes: int) -> Iterator[list[Grid]]:
             return opened.enter_context(closing(book))
 
         with _as_failure():
-            if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > most_bytes:
-                raise TooLarge(most_bytes)
+            check_unpacked_size(file, most_bytes)
             book = workbook(False)
         shown = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
         yield [Grid(partial(_rows, workbook, name), sheet=name, epoch=book.epoch) for name in shown]

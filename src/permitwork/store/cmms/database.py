@@ -1,5 +1,6 @@
 """Opens the CMMS's database. It may be the store's own PostgreSQL database, since no table name is shared."""
 
+import json
 import time
 from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
@@ -40,14 +41,14 @@ class Plants(Queries):
         if replies:
             self._db.execute(insert(receipts), [{"token": token, "reply": reply} for token, reply in replies.items()])
 
-    def bookmark(self, key: str) -> str | None:
+    def bookmark(self, key: str) -> list[Any] | None:
         is_fresh = bookmarks.c.made_at > time.time() - _BOOKMARK_SECONDS
         sort_key: str | None = self._db.scalar(select(bookmarks.c.sort_key).where(bookmarks.c.key == key, is_fresh))
-        return sort_key
+        return json.loads(sort_key) if sort_key else None
 
-    def set_bookmark(self, key: str, sort_key: str) -> None:
+    def set_bookmark(self, key: str, last: list[Any]) -> None:
         self._db.execute(delete(bookmarks).where(bookmarks.c.made_at < time.time() - _BOOKMARK_SECONDS))
-        self._db.execute(upsert(bookmarks), {"key": key, "sort_key": sort_key, "made_at": time.time()})
+        self._db.execute(upsert(bookmarks), {"key": key, "sort_key": json.dumps(last), "made_at": time.time()})
 
 
 class PlantDatabase(Database[Plants]):

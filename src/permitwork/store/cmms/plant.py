@@ -1,13 +1,13 @@
 """One plant's rows, within one transaction."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, LargeBinary, Select, bindparam, case, delete, func, insert, null, select, update
 
 from permitwork.store.cmms.tables import OWN, SAMPLE, counters
-from permitwork.store.cmms.where import Expression, Test, Where, as_sql
+from permitwork.store.cmms.where import NEVER_EMPTY, Expression, Test, Where, as_sql
 from permitwork.store.queries import Queries, upsert
 
 Row = dict[str, Any]
@@ -16,6 +16,13 @@ PlantName = Literal["own", "sample"]
 _IDS_AT_ONCE = 5000
 _REVISION = "revision"
 _COUNTER = select(counters.c.value).where(counters.c.plant == bindparam("plant"), counters.c.name == bindparam("name"))
+
+
+class Stretches(NamedTuple):
+    """Groups a column of times by parts of the UTC day. Each group goes by the time at which it starts."""
+
+    name: str
+    starts: Sequence[str]  # Such as 00:00:00 and 22:00:00.
 
 
 class Plant(Queries):
@@ -60,24 +67,36 @@ class Plant(Queries):
         names: Collection[str] | None = None,
     ) -> list[Row]:
         """In `order`, `-name` descends. Empty values go last either way."""
-        source = _Source(self, table)
         names = list(names or self._tables[table].c.keys())
-        query = select(*map(source.column, names)).order_by(*map(source.ordering, order))
-        query = source.filtered(query, where).limit(limit).offset(offset or None)
-        return [dict(zip(names, row, strict=True)) for row in self._run(query)]
+        return [dict(zip(names, row, strict=True)) for row in self.tuples(table, where, order, limit, offset, names)]
+
+    def tuples(
+        self,
+        table: str,
+        where: Where,
+        order: Sequence[str],
+        limit: int | None,
+        offset: int,
+        names: Sequence[str | None],
+    ) -> Sequence[Sequence[Any]]:
+        """As `rows`, at half the cost. A name of None gives an empty column."""
+        source = _Source(self, table)
+        columns = (source.column(name) if name else null().label(None) for name in names)
+        query = select(*columns).order_by(*map(source.ordering, order))
+        return self._run(source.filtered(query, where).limit(limit).offset(offset or None))
 
     def count(self, table: str, where: Where) -> int:
         return int(self.totals(table, where, [], [("count", "")])[0][0])
 
     def totals(
-        self, table: str, where: Where, groups: Sequence[str], measures: Sequence[tuple[str, str]]
-    ) -> list[Sequence[Any]]:
-        """A group is a name, or `day:` and a name. A measure is a SQL function and a name, or no name for rows."""
+        self, table: str, where: Where, groups: Sequence[str | Stretches], measures: Sequence[tuple[str, str]]
+    ) -> Sequence[Sequence[Any]]:
+        """A measure is a SQL function and a name, or no name for rows."""
         source = _Source(self, table)
         keys = [source.grouping(group).label(f"group_{number}") for number, group in enumerate(groups)]
         measured = [source.measure(function, name) for function, name in measures]
         query = select(*keys, *measured).group_by(*(key.name for key in keys))
-        return list(self._run(source.filtered(query, where)))
+        return self._run(source.filtered(query, where))
 
     def add(self, table: str, values: Row) -> Row:
         row: Row = dict.fromkeys(self._tables[table].c.keys()) | values | {_REVISION: self.revision}
@@ -123,9 +142,9 @@ class Plant(Queries):
             self._db.execute(upsert(counters), raised)
             self._raised.clear()
 
-    def _run(self, query: Select[*tuple[Any, ...]]) -> Iterator[Sequence[Any]]:
+    def _run(self, query: Select[*tuple[Any, ...]]) -> Sequence[Sequence[Any]]:
         self.flush()
-        return iter(self._db.execute(query).all())
+        return self._db.execute(query).all()
 
 
 class _Source:
@@ -134,7 +153,7 @@ class _Source:
     def __init__(self, plant: Plant, table: str) -> None:
         self._table = plant._tables[table]
         self._assets = plant._tables["assets"]
-        self._db = plant._db
+        self._plant = plant
         self._needs_assets = False
 
     def column(self, name: str) -> Expression:
@@ -146,12 +165,15 @@ class _Source:
     def ordering(self, rule: str) -> Expression:
         name = rule.removeprefix("-")
         ordered = self.column(name).desc() if rule.startswith("-") else self.column(name).asc()
-        # These are never empty, and saying so keeps their indexes in use.
-        return ordered if name in ("id", "sort_key", _REVISION) else ordered.nulls_last()
+        return ordered if name in NEVER_EMPTY else ordered.nulls_last()
 
-    def grouping(self, group: str) -> Expression:
-        column = self.column(group.removeprefix("day:"))
-        return func.substr(column, 1, len("2026-10-09")) if group.startswith("day:") else column
+    def grouping(self, group: str | Stretches) -> Expression:
+        if isinstance(group, str):
+            return self.column(group)
+        column, day_length = self.column(group.name), len("2026-10-09T")
+        clock = func.substr(column, day_length + 1)
+        start = case(*((clock >= start, f"{start}Z") for start in sorted(group.starts, reverse=True)))
+        return func.substr(column, 1, day_length).concat(start)
 
     def measure(self, function: str, name: str) -> Expression:
         measured: Expression = getattr(func, function)(self.column(name)) if name else func.count()
@@ -160,17 +182,16 @@ class _Source:
     def condition(self, where: Where) -> Expression:
         return as_sql(where, self.column, self._lowered)
 
+    def _lowered(self, column: Expression) -> Expression:
+        in_any_alphabet = self._plant._lowered(column)
+        if self._plant._db.dialect.name != "sqlite":
+            return in_any_alphabet
+        # That calls back into Python, which ASCII text can be spared.
+        has_more_than_ascii = func.length(column) != func.length(column.cast(LargeBinary))
+        return case((has_more_than_ascii, in_any_alphabet), else_=func.lower(column))
+
     def filtered(self, query: Select[*tuple[Any, ...]], where: Where) -> Select[*tuple[Any, ...]]:
         query = query.where(self.condition(where))
         if self._needs_assets:
             return query.select_from(self._table.outerjoin(self._assets, self._assets.c.id == self._table.c.asset_id))
         return query.select_from(self._table)
-
-    def _lowered(self, column: Expression) -> Expression:
-        if self._db.dialect.name != "sqlite":
-            return func.lower(column.collate("default"))
-        if "unicode_lower" not in self._db.info:  # SQLite's own knows only ASCII.
-            sqlite: Any = self._db.connection.driver_connection
-            sqlite.create_function("unicode_lower", 1, lambda text: text and text.lower(), deterministic=True)
-            self._db.info["unicode_lower"] = True
-        return func.unicode_lower(column)

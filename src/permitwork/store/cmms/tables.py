@@ -144,7 +144,7 @@ receipts = Table(
     "cmms_receipts", metadata, Column("token", Text, primary_key=True), Column("reply", JSON, nullable=False)
 )
 
-# Where a caller's last page of a list ended.
+# Where a caller's last page ended. `sort_key` holds, as a JSON list, what its last row was ordered by.
 bookmarks = Table(
     "cmms_bookmarks",
     metadata,

@@ -22,4 +22,4 @@ async def add_user(cmms: Cmms, username: str, role: str, *, starts_plant: bool) 
 
 
 async def schedule_ids(cmms: Cmms) -> list[str]:
-    return [row["id"] async for rows in cmms.scan("pm_schedules", [], []) for row in rows]
+    return [row["id"] for row in await cmms.in_plant(lambda plant: plant.rows("pm_schedules", [], ["id"]))]

@@ -1,7 +1,7 @@
 """The embedded CMMS as the core sees it."""
 
 import copy
-from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
 from typing import Self, TypeVar
 
@@ -15,8 +15,8 @@ from permitwork.core.records.values import Value
 from permitwork.core.system import Connector, Dispatch, Page, Services, Wanted
 from permitwork.core.working_sets.staging import too_many_records
 from permitwork.store.cmms.database import PlantDatabase, Plants
-from permitwork.store.cmms.plant import Plant, PlantName, Row
-from permitwork.store.cmms.where import Test, Where
+from permitwork.store.cmms.plant import Plant, PlantName
+from permitwork.store.cmms.where import Test
 from permitwork.store.rows import WorkingSet
 from permitwork.systems.cmms.reading import Reader, record_of
 from permitwork.systems.cmms.sample import seed_sample
@@ -29,14 +29,19 @@ from permitwork.systems.cmms.writes import rules, storing
 T = TypeVar("T")
 
 BUILT_IN_RULE = "cmms-single-record"
-_ROWS_AT_ONCE = 5000
+_IMPORTED_BY = "importedBy"
 
 
 async def right_plant(cmms: "Cmms", review: Review) -> None:
     """Ties each step to one plant, so that what was meant for the sample never reaches real rows."""
     is_sample = await cmms.in_plant(lambda plant: plant.is_sample)
     for step in review.steps:
-        if is_sample and storing.IMPORTED_BY not in step.arguments:
+        # The approver needs no line on each row for who imports it.
+        importer = step.content = step.arguments.pop(_IMPORTED_BY, step.content)
+        if is_sample and importer:
+            first = f"this first import replaces the sample plant with your own, with {quoted(importer)} as supervisor"
+            review.findings.warnings.setdefault(first, [step.label])
+        elif is_sample:
             step.arguments["plant"] = "sample"
         elif "plant" in step.arguments:
             review.block(storing.sample_retired().problem, step)
@@ -60,13 +65,14 @@ class Cmms(Connector):
             raise Failure("untrusted_setting", ".env cannot set CMMS_ACTOR", remedy)
         self.database = PlantDatabase(database_location(cmms, self.settings))
         self.past_work = PastWork()
+        self.time_zone: tzinfo = cmms.time_zone or UTC
         self._cmms = cmms
         self._plant_name: PlantName | None = None
         self._is_ready = False
 
     @property
     def now(self) -> datetime:
-        return self._cmms.fixed_now or datetime.now(UTC)
+        return (self._cmms.fixed_now or datetime.now(UTC)).astimezone(self.time_zone)
 
     def own_plant(self) -> Self:
         """Reads the user's own plant even while that is empty and the sample is served."""
@@ -100,27 +106,16 @@ class Cmms(Connector):
                 rules.require_role(rules.user_named(plant, importer), "supervisor", "import")
 
         await self.own_plant().in_plant(check)
-        return {storing.IMPORTED_BY: importer}
+        return {_IMPORTED_BY: importer}
 
     def reader(self, table: str) -> Reader:
         return Reader(table_name(table), self.policy, self.settings, self.now)
-
-    async def scan(self, table: str, where: Where, names: Collection[str]) -> AsyncIterator[list[Row]]:
-        """Every matching row with its id and revision, some thousands at a time, in order of id."""
-        wanted, last = list(dict.fromkeys(["id", "revision", *names])), ""
-
-        def next_rows(plant: Plant) -> list[Row]:
-            return plant.rows(table, [where, Test("id", ">", [last])], ["id"], _ROWS_AT_ONCE, names=wanted)
-
-        while rows := await self.in_plant(next_rows):
-            last = rows[-1]["id"]
-            yield rows
 
     async def shape(self, subject: str, children: Iterable[ChildPath] = ()) -> Shape:
         return shape_of(table_name(subject), self.policy)
 
     async def zone(self) -> tzinfo:
-        return UTC
+        return self.time_zone
 
     async def allowed_values(self, subject: str, field: Field) -> Collection[Value] | None:
         return TRAITS[subject].choices[field.name] if field.has_list else None

@@ -4,7 +4,8 @@ from collections.abc import AsyncIterator
 
 from permitwork.core.call import Call
 from permitwork.core.diagnostics.findings import Finding, Verdict
-from permitwork.core.runtime import Runtime, local_user
+from permitwork.core.local import local_user
+from permitwork.core.runtime import Runtime
 from permitwork.systems.cmms.tools.common import cmms_of
 
 

@@ -1,15 +1,15 @@
-"""Pages of assets, alarms and work orders that do not shift when rows come and go between them."""
+"""The typed lists of assets, alarms and work orders."""
 
-import hashlib
 from collections.abc import Mapping
 
 from permitwork.core.call import Call
 from permitwork.core.filters.patterns import containing
 from permitwork.core.records.values import Kind, Value
-from permitwork.core.results import Result, largest_that_fits
-from permitwork.store.cmms.database import Plants
+from permitwork.core.results import Result
+from permitwork.store.cmms.plant import Plant, Row
 from permitwork.store.cmms.where import AnyOf, Test, Where, equal
 from permitwork.systems.cmms.connector import Cmms
+from permitwork.systems.cmms.paging import Listing
 from permitwork.systems.cmms.reading import require_visible
 from permitwork.systems.cmms.shapes import shape_of
 from permitwork.systems.cmms.tools.common import cmms_of
@@ -23,7 +23,6 @@ _FIELD_OF = {"since": "raised_at", "overdue_only": "due_date", "query": "id"}
 
 
 async def page(call: Call, table: str, filters: Mapping[str, Value], limit: int, offset: int) -> Result:
-    """An offset that this caller was given goes on after the row where that page ended."""
     cmms = cmms_of(call)
     cmms.policy.check_structure(table)
     where = [_condition(cmms, table, name, value) for name, value in filters.items() if value]
@@ -32,30 +31,12 @@ async def page(call: Call, table: str, filters: Mapping[str, Value], limit: int,
         stages = [stage for stage in ACTIVE if filters["status"] in (None, stage)]
         where.append(Test("stage", "in", stages) if stages else AnyOf([]))
 
-    def bookmark(plant_name: str, position: int) -> str:
-        return hashlib.sha256(repr((call.caller, plant_name, table, where, position)).encode()).hexdigest()
+    def show(plant: Plant, rows: list[Row], total: int, next_offset: int | None) -> Result:
+        view, facts = View(plant, cmms.policy, cmms.now), {"total": total, "next_offset": next_offset}
+        items = [view.item(table, row) for row in rows]
+        return Result(facts | view.marks, [table_of("items", items)], structured={"items": items} | facts)
 
-    def read(plants: Plants) -> tuple[Result, tuple[str, str] | None]:
-        plant = plants.served
-        view, total = View(plant, cmms.policy, cmms.now), plant.count(table, where)
-        last_seen = plants.bookmark(bookmark(plant.name, offset)) if offset else None
-        rest = [*where, Test("sort_key", ">", [last_seen])] if last_seen else where
-        rows = plant.rows(table, rest, ["sort_key"], limit + 1, 0 if last_seen else offset) if total else []
-        items = [view.item(table, row) for row in rows[:limit]]
-
-        def build(shown: int) -> Result:
-            facts = {"total": total, "next_offset": offset + shown if shown < len(rows) else None}
-            tables = [table_of("items", items[:shown])]
-            return Result(facts | view.marks, tables, structured={"items": items[:shown]} | facts)
-
-        shown = largest_that_fits(len(items), build, call.settings.max_result_chars)
-        end = (bookmark(plant.name, offset + shown), rows[shown - 1]["sort_key"]) if shown < len(rows) else None
-        return build(shown), end
-
-    result, end = await cmms.in_plants(read)
-    if end:
-        await cmms.database.note(lambda plants: plants.set_bookmark(*end))
-    return result
+    return await Listing(table, where, ["sort_key"], filters).page(call, limit, offset, show)
 
 
 def _condition(cmms: Cmms, table: str, name: str, value: Value) -> Where:
@@ -64,7 +45,7 @@ def _condition(cmms: Cmms, table: str, name: str, value: Value) -> Where:
     text = str(stored(name, Kind.TEXT, value))
     match name:
         case "since":
-            return during("raised_at", stored(name, Kind.DATETIME, value))
+            return during("raised_at", stored(name, Kind.DATETIME, value, cmms.time_zone))
         case "overdue_only":
             return overdue(cmms.now)
         case "query":

@@ -1,19 +1,24 @@
 """Any table's rows and totals, and similar past work."""
 
 from collections.abc import Sequence
-from datetime import UTC
+from datetime import UTC, datetime, tzinfo
+from functools import cache
 from typing import Any
 
 from permitwork.core.aggregates.folding import Tally
 from permitwork.core.aggregates.request import Function, TotalsArguments, parse_totals
 from permitwork.core.aggregates.result import totals_result
+from permitwork.core.call import Call
 from permitwork.core.records.shapes import Field, Shape
 from permitwork.core.records.text import shortened
-from permitwork.core.results import Result, Table, given, largest_that_fits
-from permitwork.store.cmms.plant import Plant, Row
+from permitwork.core.records.values import Kind
+from permitwork.core.results import Result, Table, given
+from permitwork.store.cmms.plant import Plant, Row, Stretches
 from permitwork.systems.cmms.connector import Cmms
+from permitwork.systems.cmms.paging import Listing
 from permitwork.systems.cmms.reading import require_visible
 from permitwork.systems.cmms.similar import WEIGHTS
+from permitwork.systems.cmms.tools.common import cmms_of
 from permitwork.systems.cmms.views import table_of
 from permitwork.systems.cmms.writes.rules import existing
 
@@ -31,26 +36,20 @@ async def one_row(cmms: Cmms, shape: Shape, row_id: str, facts: dict[str, Any]) 
 
 
 async def rows(
-    cmms: Cmms, table: str, text: str | None, select: Sequence[str], order_by: Sequence[str], limit: int, offset: int
+    call: Call, table: str, text: str | None, select: Sequence[str], order_by: Sequence[str], limit: int, offset: int
 ) -> Result:
-    reader = cmms.reader(table)
+    reader = cmms_of(call).reader(table)
     every_name = [name for name in reader.shape.fields if name != "fingerprint"]
     names = list(dict.fromkeys(["id", *(reader.resolve(name)[0] for name in select or every_name)]))
-    where, order = reader.where(text), reader.ordering(order_by)
 
-    def read(plant: Plant) -> Result:
-        total = plant.count(reader.table, where)
-        found = [_short(row) for row in plant.rows(reader.table, where, order, limit, offset, names)]
+    def show(plant: Plant, found: list[Row], total: int, next_offset: int | None) -> Result:
+        listed = table_of("rows", [_short({name: row[name] for name in names}) for row in found])
+        facts = {"total": total, "shown": len(found), "more": next_offset is not None and f"offset={next_offset}"}
+        empty = [name for name in names if name not in listed.columns]
+        return Result(facts | given(empty_fields=" ".join(empty), sample=plant.is_sample), [listed])
 
-        def build(shown: int) -> Result:
-            listed = table_of("rows", found[:shown])
-            facts = {"total": total, "shown": shown, "more": offset + shown < total and f"offset={offset + shown}"}
-            empty = [name for name in names if name not in listed.columns]
-            return Result(facts | given(empty_fields=" ".join(empty), sample=plant.is_sample), [listed])
-
-        return build(largest_that_fits(len(found), build, cmms.settings.max_result_chars))
-
-    return await cmms.in_plant(read)
+    listing = Listing(reader.table, reader.where(text), reader.ordering(order_by), text, names)
+    return await listing.page(call, limit, offset, show)
 
 
 async def totals(cmms: Cmms, table: str, text: str | None, args: TotalsArguments) -> Result:
@@ -61,14 +60,17 @@ async def totals(cmms: Cmms, table: str, text: str | None, args: TotalsArguments
         return reader.resolve(name)
 
     asked, where = await parse_totals(args, resolve), reader.where(text)
-    groups = [f"day:{group.name}" if group.period else group.name for group in asked.groups]
+    groups = [
+        Stretches(one.name, _midnights(cmms.time_zone)) if one.period and one.field.kind is Kind.DATETIME else one.name
+        for one in asked.groups
+    ]
     functions = {Function.AVG: Function.SUM}
     measures = [("count", "")]
     for one in asked.measures:
         measures += [(str(functions.get(one.function, one.function)), one.name), ("count", one.name)]
 
     def fold(plant: Plant) -> Result:
-        tally = Tally(asked, UTC)
+        tally = Tally(asked, cmms.time_zone)
         for row in plant.totals(reader.table, where, groups, measures):
             records, *measured = row[len(groups) :]
             tally.records += records
@@ -80,6 +82,13 @@ async def totals(cmms: Cmms, table: str, text: str | None, args: TotalsArguments
         return result
 
     return await cmms.in_plant(fold)
+
+
+@cache
+def _midnights(zone: tzinfo) -> list[str]:
+    """The UTC times at which a day begins there or in UTC, in any season of any year. No day changes between two."""
+    days = (datetime(year, month, 1, tzinfo=zone) for year in range(1970, 2070) for month in range(1, 13))
+    return list({"00:00:00", *(day.astimezone(UTC).time().isoformat() for day in days)})
 
 
 async def similar_work(cmms: Cmms, text: str, asset_id: str | None, limit: int) -> Result:

@@ -53,22 +53,28 @@ class Reader:
         tree, kinds = parse_filter(text, self._settings), self.kinds_in(text)
         tree = rewritten(tree, lambda one: Condition(self.resolve(one.name)[0], one.op, one.values))
         tree = bind(tree, kinds, self._now)
-        if sum(1 for _ in conditions(tree)) > _MOST_CONDITIONS:
+        if _size(tree) > _MOST_CONDITIONS:
             raise Failure("bad_filter", f"it has more than {_MOST_CONDITIONS} conditions", "use in (...), or split it")
         return self._compiled(tree, kinds)
 
     def _compiled(self, node: Filter, kinds: dict[str, Kind]) -> Where:
         if not isinstance(node, Condition):
-            parts = [self._compiled(part, kinds) for part in node.parts]
+            # The largest goes first, where it takes the least of SQLite's small parser stack.
+            parts = [self._compiled(part, kinds) for part in sorted(node.parts, key=_size, reverse=True)]
             return parts if isinstance(node, And) else AnyOf(parts)
         name, kind, values = node.name, kinds[node.name], list(node.values)
         if node.op in (Op.LIKE, Op.NOT_LIKE):
-            return Test(name, node.op, [_sql_pattern(str(stored(name, kind, values[0])).lower())], ignores_case=True)
+            pattern = str(stored(name, kind, values[0]) or "")
+            return Test(name, node.op, [_sql_pattern(pattern.lower())], ignores_case=True)
         values = [stored(name, Kind.DECIMAL if kind is Kind.INTEGER else kind, value) for value in values]
         table = "assets" if name.startswith(_ASSET) else self.table
         if values and kind.is_text and not is_code(table, name.removeprefix(_ASSET)):
             return Test(name, node.op, [str(value).lower() for value in values], ignores_case=True)
         return Test(name, node.op, values)
+
+
+def _size(tree: Filter) -> int:
+    return sum(1 for _ in conditions(tree))
 
 
 def _sql_pattern(pattern: str) -> str:

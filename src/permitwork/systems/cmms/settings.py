@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, SecretStr
 
@@ -23,6 +24,10 @@ class CmmsSettings(SettingsGroup):
         str | None,
         setting("CMMS_ACTOR", "The CMMS user that a local agent acts as. Default: your login name"),
         Flag("--actor"),
+    ] = None
+    time_zone: Annotated[
+        ZoneInfo | None,
+        setting("CMMS_TIME_ZONE", "Where the plant's days begin and end, such as America/Chicago. Default: UTC"),
     ] = None
     fixed_now: Annotated[
         Annotated[datetime, AfterValidator(_in_utc)] | None,

@@ -1,11 +1,14 @@
 """Values as the CMMS stores them, and the columns that follow from the others."""
 
-from datetime import UTC, datetime
+import re
+from datetime import UTC, datetime, tzinfo
 
 from permitwork.core.errors import Failure, quoted
 from permitwork.core.records.values import EXPECTED, Kind, Value, moment, parse
 from permitwork.store.cmms.plant import Row
 from permitwork.systems.cmms.vocabulary import ACTIVE, CRITICALITIES, PRIORITIES, SEVERITIES, rank_of, stage_of
+
+UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 _LAST_SECOND = int(datetime.max.replace(tzinfo=UTC).timestamp())
 _LARGEST_NUMBER = 1e15
@@ -15,15 +18,16 @@ def timestamp(when: datetime) -> str:
     return when.astimezone(UTC).replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
 
 
-def stored(name: str, kind: Kind, value: Value) -> Value:
+def stored(name: str, kind: Kind, value: Value, zone: tzinfo = UTC) -> Value:
+    """`zone` is for a time without an offset. One that has been staged or bound has its offset."""
     try:
-        parsed = parse(kind, value, UTC)
+        parsed = parse(kind, value, zone)
         if parsed is not None and kind is Kind.DATETIME:
             return timestamp(moment(str(parsed), UTC))
     except (ValueError, OverflowError):
         raise Failure("invalid", f"{name} cannot be {quoted(value, 40)}", f"give {EXPECTED[kind]}") from None
-    if isinstance(parsed, str) and "\0" in parsed:
-        raise Failure("invalid", f"{name} holds a NUL character", "remove it")
+    if isinstance(parsed, str) and UNSTORABLE.search(parsed):
+        raise Failure("invalid", f"{name} holds a NUL character, or half of a surrogate pair", "remove it")
     if isinstance(parsed, int | float) and abs(parsed) >= _LARGEST_NUMBER:
         raise Failure("invalid", f"{name} is too large", "give a number of at most 15 digits")
     return parsed
@@ -50,7 +54,7 @@ def derived(table: str, row: Row) -> Row:
         case "alarms":
             age = _LAST_SECOND - int(moment(get("raised_at") or "0001-01-01", UTC).timestamp())
             return {
-                "state": get("state") or _alarm_state(row),
+                "state": get("state") or alarm_state(row),
                 "duration_hours": hours_between(get("raised_at"), get("cleared_at")),
                 "sort_key": f"{rank_of(get('severity'), SEVERITIES)}{age:012}{tail}",
             }
@@ -59,7 +63,7 @@ def derived(table: str, row: Row) -> Row:
     return {}
 
 
-def _alarm_state(alarm: Row) -> str:
+def alarm_state(alarm: Row) -> str:
     if alarm.get("cleared_at"):
         return "cleared"
     return "acknowledged" if alarm.get("acknowledged_at") or alarm.get("acknowledged_by") else "active"

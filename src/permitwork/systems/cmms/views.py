@@ -23,6 +23,8 @@ _MODELS: dict[str, type[outputs.Output]] = {
     "work_orders": outputs.WorkOrder,
 }
 _MOST_RELATED = 50
+_TITLE_SOURCES = (("description",), ("component", "failure_code", "cause"), ("resolution",), ("wo_type",))
+_LONGEST_STAND_IN = 60
 
 
 def ranked(rank: int) -> list[Where]:
@@ -57,9 +59,19 @@ class View:
         if table == "work_orders":
             is_overdue = (row["active_due_date"] or "9") < self._now.date().isoformat()
             row = row | {"status": row["stage"], "description": row["description"] or ""}
+            row["title"] = row["title"] or self._stand_in_title(row)
             row["overdue"] = None if self._policy.hides(table, "due_date") else is_overdue
         shown = _MODELS[table].model_fields
         return {name: None if name != "id" and self._policy.hides(table, name) else row[name] for name in shown}
+
+    def _stand_in_title(self, work_order: Row) -> str:
+        """Imported history may have none. The stored row stays as its file had it."""
+        for names in _TITLE_SOURCES:
+            texts = (work_order[name] or "" for name in names if not self._policy.hides("work_orders", name))
+            if words := " ".join(texts).split():
+                title = " ".join(words)
+                return title if len(title) <= _LONGEST_STAND_IN else f"{title[:_LONGEST_STAND_IN]}…"
+        return "untitled"
 
     def overview(self) -> Result:
         plant, active = self._plant, equal(state="active")

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Collection, Sequence
 from dataclasses import replace
-from datetime import UTC
+from functools import partial
 
 from permitwork.core.call import Call
 from permitwork.core.errors import Failure
@@ -20,8 +20,8 @@ from permitwork.systems.cmms.reading import record_of
 from permitwork.systems.cmms.shapes import TRAITS
 from permitwork.systems.cmms.sheets.assets import AssetIndex
 from permitwork.systems.cmms.sheets.headings import ASSET_NAME, aliases_of
-from permitwork.systems.cmms.values import stored
-from permitwork.systems.cmms.vocabulary import STATUSES
+from permitwork.systems.cmms.values import alarm_state, stored
+from permitwork.systems.cmms.vocabulary import ACTIVE, STATUSES
 from permitwork.systems.cmms.writes.requests import check_row
 
 _FINGERPRINT = "fingerprint"
@@ -44,6 +44,7 @@ class PlantTable(Table):
         self._words = {name: {squeezed(word): word for word in words} for name, words in choices.items()}
         self._assets = assets
         self._arguments = arguments
+        self._file_has_states = False
 
     @classmethod
     async def named(cls, call: Call, cmms: Cmms, name: str) -> "PlantTable":
@@ -63,6 +64,7 @@ class PlantTable(Table):
         for field, words in self._words.items():
             if isinstance(word := values.get(field), str) and not word.endswith(("+", "-")):
                 values[field] = words.get(squeezed(word), word)
+        self._file_has_states |= not values.keys().isdisjoint(("status", "state"))
         given, name = (str(text) if text else None for text in (values.get("asset_id"), values.pop(ASSET_NAME, None)))
         if asset_id := self._assets.id_for(given, name):
             values["asset_id"] = asset_id
@@ -103,6 +105,8 @@ class PlantTable(Table):
                 if changed.get("asset_id") in self._assets.new:
                     del changed["asset_id"]
                 check_row(plant, self.subject, row, changed)
+                if step.op == "update" and not self._file_has_states:
+                    step.fields |= _implied_state(self.subject, row, changed)
             except Failure as failure:
                 refusals[step.ref] = f"{failure.problem}: {failure.remedy}"
             else:
@@ -111,11 +115,24 @@ class PlantTable(Table):
         return refusals
 
 
+def _implied_state(table: str, row: Row, changed: Row) -> dict[str, FieldChange]:
+    """A later copy of a file with no column for the state may show that work has ended, or an alarm has moved on."""
+    if table == "work_orders" and changed.get("completed_at") and row.get("stage") in ACTIVE:
+        return {"status": FieldChange(kind=Kind.TEXT, before=row["status"], after="closed")}
+    if table == "alarms" and row.get("state") != "cleared" and alarm_state(row) not in ("active", row.get("state")):
+        return {"state": FieldChange(kind=Kind.TEXT, before=row.get("state"), after=alarm_state(row))}
+    return {}
+
+
 async def extract(cmms: Cmms, table: str, wish: Wish) -> Extract:
     reader = cmms.reader(table)
     names = ["id", *(wish.select or (name for name in reader.shape.fields if name != _FINGERPRINT))]
     columns = {name: field.kind for name, field in map(reader.resolve, names)}
     where, order = reader.where(wish.where), reader.ordering(wish.order_by)
+
+    def rows_with(ids: list[str], plant: Plant) -> dict[str, Row]:
+        found = plant.rows(reader.table, Test("id", "in", ids), names=["revision", *columns])
+        return {row["id"]: row for row in found}
 
     async def pages() -> AsyncIterator[Page]:
         """The ids come first, so that no row shifts between pages."""
@@ -124,12 +141,8 @@ async def extract(cmms: Cmms, table: str, wish: Wish) -> Extract:
         )
         for start in range(0, len(ids), _RECORDS_AT_ONCE):
             some = ids[start : start + _RECORDS_AT_ONCE]
-            rows = {
-                row["id"]: row
-                async for rows in cmms.scan(reader.table, Test("id", "in", some), columns)
-                for row in rows
-            }
+            rows = await cmms.in_plant(partial(rows_with, some))
             records = [record_of(rows[row_id], columns) for row_id in some if row_id in rows]
             yield Page(records, len(ids), start + len(some) < len(ids))
 
-    return Extract(columns, [name for name in columns if name in reader.shape.fields], UTC, pages())
+    return Extract(columns, [name for name in columns if name in reader.shape.fields], cmms.time_zone, pages())

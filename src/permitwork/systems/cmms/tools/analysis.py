@@ -28,7 +28,7 @@ async def cmms_query(call: Call, args: Query) -> Result:
     orderBy: -field descends."""
     from permitwork.systems.cmms.queries import rows
 
-    return await rows(cmms_of(call), args.table, args.where, args.select, args.order_by, args.limit, args.offset)
+    return await rows(call, args.table, args.where, args.select, args.order_by, args.limit, args.offset)
 
 
 class Aggregate(TotalsArguments):
@@ -71,7 +71,7 @@ async def cmms_kpis(call: Call, args: KpiArguments) -> Result:
 async def work_history(call: Call, args: KpiArguments) -> History:
     from permitwork.systems.cmms.jobs import history
 
-    return await history(cmms_of(call), args.where)
+    return await history(cmms_of(call), args)
 
 
 ANALYSIS_TOOLS = (cmms_query, cmms_aggregate, find_similar_work, cmms_kpis)

@@ -69,7 +69,7 @@ class ListAlarms(Paged):
     state: vocabulary.AlarmState | None = Field(None, description="active is unacknowledged")
     severity: vocabulary.Severity | None = Field(None, description="Only these")
     asset_id: str | None = Field(None, description="Only its alarms")
-    since: str | None = Field(None, description="Raised at or after this ISO time, UTC by default")
+    since: str | None = Field(None, description="Raised at or after this ISO time")
 
 
 @cmms_tool(Effect.READ, outputs.Page[outputs.Alarm])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from permitwork.core.errors import Failure, printable, quoted
@@ -10,7 +10,7 @@ from permitwork.core.plans.steps import DRAFT_PREFIX, FieldChange, Step
 from permitwork.core.records.values import Kind
 from permitwork.store.cmms.plant import Plant, Row
 from permitwork.store.cmms.tables import KINDS
-from permitwork.store.cmms.where import Test, equal
+from permitwork.store.cmms.where import AnyOf, Test, Where, equal
 from permitwork.systems.cmms.shapes import LONGEST_CODE, TRAITS
 from permitwork.systems.cmms.values import stored, timestamp
 from permitwork.systems.cmms.writes import rules, schedules
@@ -70,7 +70,7 @@ class Requests:
             "title": rules.trimmed("title", values.get("title"), 5, 120),
             "description": rules.trimmed("description", values.get("description"), 0, 2000),
         }
-        values = _as_stored("work_orders", values)
+        values = self._as_stored("work_orders", values)
         if (values.get("due_date") or self.today) < self.today:
             raise Failure("invalid", f"due_date {values['due_date']} is in the past", f"give {self.today} or later")
         if values.get("source_alarm_id"):
@@ -119,22 +119,24 @@ class Requests:
         if (table, row_id) == ("work_orders", None):
             raise Failure("invalid", "cmms_save only edits work orders", "give id, or use create_work_order")
         before = self._row_to_edit(table, row_id) if row_id else {}
-        values = {name: value for name, value in _as_stored(table, values).items() if value != before.get(name)}
+        values = {name: value for name, value in self._as_stored(table, values).items() if value != before.get(name)}
         for name, value in values.items():
             if name in (*traits.derived, *_LIFE_CYCLE_FIELDS.get(table, ()), "fingerprint") or (
                 before and name == "id"
             ):
                 raise Failure("invalid", f"{table}.{name} cannot be set this way", "leave it out; see cmms://glossary")
-            if name in traits.choices and value not in traits.choices[name]:
-                raise Failure(
-                    "invalid", f"{name} cannot be {quoted(value, 40)}", f"use {', '.join(traits.choices[name])}"
-                )
+            _require_choice(table, name, value)
         if table in _FURTHER_RULES:
             _FURTHER_RULES[table](self, before, values)
         check_row(self.plant, table, before | values, values)
         if not before:
             return self._create(table, values)
         return self._step("update", table, before, values) if values else None
+
+    def _as_stored(self, table: str, values: Row) -> Row:
+        trimmed = {name: value.strip() if isinstance(value, str) else value for name, value in values.items()}
+        zone = self.now.tzinfo or UTC
+        return {name: stored(name, kind_of(table, name), value, zone) for name, value in trimmed.items()}
 
     def _row_to_edit(self, table: str, row_id: str) -> Row:
         try:
@@ -168,15 +170,14 @@ class Requests:
         _require(reading, "meter_id", "value")
         meter, when = rules.existing(self.plant, "meters", reading["meter_id"]), reading.get("read_at")
         if when and when > timestamp(self.now):
-            raise Failure("invalid", f"read_at {when} is in the future", "give the time of the reading, in UTC")
+            raise Failure("invalid", f"read_at {when} is in the future", "give the time of the reading")
         others = [*equal(meter_id=meter["id"]), Test("id", "not in", [reading.get("id") or ""])]
-        earlier = [
-            *others,
-            Test("read_at", "<=", [when or timestamp(self.now)]),
-            Test("value", ">", [reading["value"]]),
-        ]
-        if meter["cumulative"] and (higher := self.plant.rows("readings", earlier, ["-value"], limit=1)):
-            problem = f"the meter only counts up, and read {higher[0]['value']:g} at {higher[0]['read_at']}"
+        at, value = [when or timestamp(self.now)], [reading["value"]]
+        higher_before: Where = [Test("read_at", "<=", at), Test("value", ">", value)]
+        lower_after: Where = [Test("read_at", ">", at), Test("value", "<", value)]
+        at_odds = [*others, AnyOf([higher_before, lower_after])]
+        if meter["cumulative"] and (found := self.plant.rows("readings", at_odds, ["-value"], limit=1)):
+            problem = f"the meter only counts up, and read {found[0]['value']:.15g} at {found[0]['read_at']}"
             raise Failure("invalid", problem, "check the value, or correct that reading")
 
     def _check_labour(self, before: Row, values: Row) -> None:
@@ -223,14 +224,15 @@ def kind_of(table: str, name: str) -> Kind:
     return Kind.TEXT if kind == "code" else Kind(kind)
 
 
-def _as_stored(table: str, values: Row) -> Row:
-    trimmed = {name: value.strip() if isinstance(value, str) else value for name, value in values.items()}
-    return {name: stored(name, kind_of(table, name), value) for name, value in trimmed.items()}
-
-
 def _require(row: Row, *names: str) -> None:
     if missing := [name for name in names if row.get(name) is None]:
         raise Failure("invalid", f"{' and '.join(missing)} cannot be empty", "give a value")
+
+
+def _require_choice(table: str, name: str, value: Any) -> None:
+    choices = TRAITS[table].choices.get(name)
+    if choices and value not in choices:
+        raise Failure("invalid", f"{name} cannot be {quoted(value, 40)}", f"use {', '.join(choices)}")
 
 
 def check_row(plant: Plant, table: str, row: Row, changed: Row) -> None:
@@ -242,10 +244,7 @@ def check_row(plant: Plant, table: str, row: Row, changed: Row) -> None:
             continue
         if name == "id" or KINDS[table][name] == "code":
             rules.trimmed(name, value, 1, LONGEST_CODE)
-            if value not in traits.choices.get(name, [value]):
-                raise Failure(
-                    "invalid", f"{name} cannot be {quoted(value, 40)}", f"use {', '.join(traits.choices[name])}"
-                )
+            _require_choice(table, name, value)
         if name in traits.references:
             rules.existing(plant, traits.references[name], value)
         if value and (name.endswith("hours") or name in ("hourly_rate", "lead_days")) and value < 0:

@@ -8,6 +8,7 @@ from permitwork.store.cmms.plant import Plant, Row
 from permitwork.store.cmms.where import Test, equal
 from permitwork.systems.cmms.reading import not_found
 from permitwork.systems.cmms.shapes import LONGEST_CODE, TRAITS
+from permitwork.systems.cmms.values import UNSTORABLE
 from permitwork.systems.cmms.vocabulary import ACTIVE, ROLES
 
 _SHORTEST_NOTE, _LONGEST_NOTE = 5, 500
@@ -42,7 +43,7 @@ def existing(plant: Plant, table: str, row_id: str) -> Row:
 
 
 def _look_up(plant: Plant, table: str, row_id: str) -> Row | None:
-    is_possible = 0 < len(row_id) <= LONGEST_CODE and "\0" not in row_id
+    is_possible = 0 < len(row_id) <= LONGEST_CODE and not UNSTORABLE.search(row_id)
     if is_possible and (row := plant.get(table, row_id)):
         return row
     pattern, example = _SAMPLE_IDS.get(table, (".*", "")) if plant.is_sample else (".*", "")

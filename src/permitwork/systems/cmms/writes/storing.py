@@ -17,8 +17,6 @@ from permitwork.systems.cmms.vocabulary import ACTIVE
 from permitwork.systems.cmms.writes import rules, schedules
 from permitwork.systems.cmms.writes.requests import Requests, check_row
 
-IMPORTED_BY = "importedBy"
-
 _NUMBERED_ID = re.compile(r"([A-Z]{2,3}-(?:\d{4}-)?)(\d{4,15})")
 _HOURS = ("h", "hr", "hrs", "hour", "hours")
 
@@ -70,7 +68,8 @@ class Writer:
             self._plant.get_many(target, (str(step.fields[name].after) for step in steps if name in step.fields))
 
     def store(self, step: Step) -> Reply:
-        table, actor, importer = step.subject, step.arguments.get("actor"), step.arguments.get(IMPORTED_BY)
+        """A request names its actor, an import has its importer as `content`, and an undo has neither."""
+        table, actor, importer = step.subject, step.arguments.get("actor"), step.content
         if actor:
             Requests(self._plant, actor, self._now).again(step)
         if importer and self._plant.exists:
@@ -117,6 +116,8 @@ class Writer:
             self._plant.remove("events", equal(work_order_id=row["id"]))
         if table == "labour":
             self._book_labour(row, -1)
+        if table == "readings":
+            self._show_running_hours(row)
         return Reply(verdict=Verdict.ACCEPTED)
 
     def _next_id(self, table: str) -> str:
@@ -142,8 +143,8 @@ class Writer:
                 return {"asset_id": meter.get("asset_id"), "name": meter.get("name"), "read_at": actor and self._time}
             case "labour" if actor:
                 worker = rules.user_named(self._plant, given.get("username") or actor)
-                booked = {"username": worker["id"], "hourly_rate": worker["hourly_rate"], "worked_on": self._time[:10]}
-                return booked | {"adds_to_totals": True}
+                booked = {"username": worker["id"], "hourly_rate": worker["hourly_rate"], "adds_to_totals": True}
+                return booked | {"worked_on": self._now.date().isoformat()}
             case "labour":  # A work order that came with its own hours has counted this entry already.
                 has_total = rules.existing(self._plant, "work_orders", given["work_order_id"])["labour_hours"]
                 summed = equal(work_order_id=given["work_order_id"], adds_to_totals=True)
@@ -178,11 +179,13 @@ class Writer:
         if step.subject == "labour":
             for entry, sign in ((before, -1), (row, 1)) if before else ((row, 1),):
                 self._book_labour(entry, sign)
-        if step.subject == "readings" and row["meter_id"]:
-            self._show_running_hours(rules.existing(self._plant, "meters", row["meter_id"]))
+        if step.subject == "readings":
+            self._show_running_hours(row)
+            if before and before["meter_id"] != row["meter_id"]:
+                self._show_running_hours(before)
 
     def _note_event(self, step: Step, before: Row, row: Row) -> None:
-        actor = step.arguments.get("actor") or step.arguments.get(IMPORTED_BY) or "undo"
+        actor = step.arguments.get("actor") or step.content or "undo"
         moved = {"from_status": before.get("stage"), "to_status": row["stage"]}
         if not before:
             if "actor" in step.arguments:
@@ -202,7 +205,10 @@ class Writer:
             totals["cost"] = round((work_order["cost"] or 0) + sign * entry["hours"] * entry["hourly_rate"], 6)
         self._replace("work_orders", work_order | totals)
 
-    def _show_running_hours(self, meter: Row) -> None:
+    def _show_running_hours(self, reading: Row) -> None:
+        if not reading["meter_id"]:
+            return
+        meter = rules.existing(self._plant, "meters", reading["meter_id"])
         counts_hours = meter["cumulative"] and (meter["unit"] or "").lower() in _HOURS
         if counts_hours and (latest := schedules.latest_reading(self._plant, meter["id"])):
             asset = rules.existing(self._plant, "assets", meter["asset_id"])
