@@ -4,6 +4,7 @@ import re
 import secrets
 import time
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
@@ -79,11 +80,20 @@ class Opened:
 
     def _loaded_as(self, text: str) -> str | None:
         """A bare number that is only a loaded row's key may be another record's id, so it is not settled here."""
-        by_id = [row for row in self.rows if text in (row.ref, row.record.get("unique_id"))]
-        meant = {row.ref: row for row in (*by_id, *(row for row in self.rows if is_called(row.record["label"], text)))}
+        by_id = self._rows_by_name.get(("id", text), [])
+        meant = {row.ref: row for row in (*by_id, *self._rows_by_name.get(("label", text.lower()), ()))}
         if len(meant) > 1 and text not in meant:
             raise ambiguous(text, [f"#{row.number} ({row.record['label']})" for row in meant.values()])
         return text if text in meant else next(iter(meant), None) if by_id or not text.isdecimal() else None
+
+    @cached_property
+    def _rows_by_name(self) -> dict[tuple[str, str | None], list[LoadedRow]]:
+        index: dict[tuple[str, str | None], list[LoadedRow]] = {}
+        for row in self.rows:
+            ids = [("id", name) for name in {row.ref, row.record.get("unique_id")}]
+            for key in (*ids, *(("label", name) for name in _short_names(row.record["label"]))):
+                index.setdefault(key, []).append(row)
+        return index
 
     def row_of(self, rest_id: str) -> LoadedRow:
         ref = self.ref_of(rest_id)
@@ -94,8 +104,12 @@ class Opened:
 
 
 def is_called(label: str, text: str) -> bool:
+    return text.lower() in _short_names(label)
+
+
+def _short_names(label: str) -> set[str]:
     """`1001/BEDFORD` also answers to `1001`."""
-    return bool(text) and text.lower() in (label.lower(), label.lower().partition("/")[0])
+    return {label.lower(), label.lower().partition("/")[0]} - {""}
 
 
 def ambiguous(text: str, choices: Sequence[str]) -> Failure:
