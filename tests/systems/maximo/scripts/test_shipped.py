@@ -1,7 +1,10 @@
 """The shipped examples and the starter, under Jython."""
 
+from dataclasses import replace
+
 import pytest
 
+from permitwork.core.errors import Failure
 from permitwork.systems.maximo.scripts.checking import problems_of
 from permitwork.systems.maximo.scripts.manifest import load_script, shipped_names, shipped_script
 from permitwork.systems.maximo.scripts.starting import write_new_script
@@ -115,9 +118,29 @@ def test_a_new_script_works_as_it_is(site, tmp_path):
 def test_inputs_have_their_types(tmp_path, passing):
     kinds = {"id": "integer", "cost": "number", "late": "boolean", "type": "text"}
     inputs = "".join(f'[inputs.{n}]\ndescription = "d"\ntype = "{k}"\nrequired = false\n' for n, k in kinds.items())
-    (tmp_path / "ECHO.toml").write_text(f'name = "ECHO"\ntitle = "t"\ndescription = "d"\ninclude = ["tool"]\n{inputs}')
+    keys = 'name = "ECHO"\ntitle = "t"\ndescription = "d"\ninclude = ["tool"]\npublic = true\n'
+    (tmp_path / "ECHO.toml").write_text(keys + inputs)
     (tmp_path / "ECHO.jy").write_text("responseBody = respond(lambda inputs: inputs)")
     maximo, source = JythonMaximo(), load_script(tmp_path / "ECHO.toml").source
     answer = maximo.run(source, {"id": 0, "cost": "1.5", "late": False}, passing=passing)
     assert answer == {"id": 0, "cost": 1.5, "late": False, "type": None}
     assert maximo.run(source, {"id": "many"}, passing=passing)["code"] == "bad_arguments"
+
+
+@pytest.mark.parametrize(
+    ("keys", "problem"),
+    [
+        ("", "give either permission"),
+        ('public = true\npermission = { app = "A", option = "B" }', "give either permission"),
+        ('public = true\ninclude = ["tool", "sql"]', "give a permission"),
+    ],
+)
+def test_no_script_is_open_to_everyone_unless_it_says_so(tmp_path, keys, problem):
+    (tmp_path / "OPEN.toml").write_text(f'name = "OPEN"\ntitle = "Open"\ndescription = "Open."\n{keys}')
+    with pytest.raises(Failure, match=problem):
+        load_script(tmp_path / "OPEN.toml")
+
+
+def test_a_script_that_would_skip_its_permission_is_faulty():
+    script = replace(shipped_script("RUNSQLQUERY"), own_source="responseBody = run_query(GIVEN['query']).serialize()")
+    assert problems_of(script) == ["it never calls respond, which is what checks its permission"]

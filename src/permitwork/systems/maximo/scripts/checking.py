@@ -32,8 +32,11 @@ def problems_of(script: Script) -> list[str]:
     ]
     if not re.search(r"\bresponseBody\s*=(?!=)", code):
         problems.append("it never sets responseBody, so the tool would answer nothing")
-    if re.search(r"\brespond\(", code) and "tool" not in manifest.include and "def respond(" not in code:
+    responds = re.search(r"\brespond\(", code) and "def respond(" not in code
+    if responds and "tool" not in manifest.include:
         problems.append('it calls respond, which needs include = ["tool"] in the manifest')
+    if not responds and "tool" in manifest.include and manifest.permission:
+        problems.append("it never calls respond, which is what checks its permission")
     if re.search(r'\b(?:r?f|fr)""', code, re.IGNORECASE):
         problems.append("it has an f-string, which Jython lacks: use % formatting")
     unused = [name for name in manifest.inputs if not re.search(rf"\b{name}\b", source)]

@@ -59,6 +59,7 @@ class Manifest(_Table):
     read_only: bool = False  # A hint for Maximo's own MCP server. Permitwork goes by its policy.
     include: tuple[Literal["tool", "sql"], ...] = ()
     permission: Permission | None = None
+    public: bool = False  # Every Maximo user may call it.
     inputs: dict[Annotated[str, StringConstraints(pattern=INPUT_NAME)], Input] = Field(default_factory=dict)
 
     @model_validator(mode="after")
@@ -67,8 +68,14 @@ class Manifest(_Table):
             raise ValueError(f"an input cannot be named {', '.join(taken)}, which Maximo or Jython uses")
         if len({name.lower() for name in self.inputs}) < len(self.inputs):
             raise ValueError("two inputs differ only in case")
-        if "sql" in self.include and "tool" not in self.include:
-            raise ValueError('include needs "tool" as well as "sql"')
+        return self
+
+    @model_validator(mode="after")
+    def _callers_are_named(self) -> Self:
+        if self.public == (self.permission is not None):
+            raise ValueError("give either permission, or public = true to let every Maximo user call the script")
+        if "sql" in self.include and (self.public or "tool" not in self.include):
+            raise ValueError('to include "sql", give a permission and include "tool" too')
         return self
 
 
