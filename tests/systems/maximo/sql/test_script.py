@@ -1,5 +1,7 @@
 """The shipped SQL scripts, under Jython and JDBC."""
 
+from dataclasses import replace
+
 import pytest
 
 from permitwork.systems.maximo.scripts.manifest import shipped_script
@@ -10,6 +12,16 @@ from tests.systems.maximo.sql.samples import HARMFUL, HARMLESS, SAMPLES
 SOURCE = shipped_script("RUNSQLQUERY").source
 ADMINISTRATOR = ["AUTOSCRIPT.READ"]
 CLEANUP = [["close"], ["rollback"], ["freeConnection"]]
+# Runs many statements in one call, since compiling the script takes longer than judging one.
+EACH_IN_TURN = """
+def code_of(sql):
+    try:
+        run_query(sql)
+    except Refusal, refusal:
+        return refusal.code
+
+responseBody = respond(lambda inputs: {"codes": map(code_of, inputs["query"].split(" AND NEXT "))})
+"""
 
 
 def site(mode="DB2"):
@@ -48,15 +60,21 @@ def test_the_six_samples(mode):
     assert maximo.events[-3:] == CLEANUP
 
 
+def codes_of(maximo, statements):
+    source = replace(shipped_script("RUNSQLQUERY"), own_source=EACH_IN_TURN).source
+    answer = maximo.run(source, {"query": " AND NEXT ".join(statements)}, options=ADMINISTRATOR)
+    return zip(statements, answer["codes"], strict=True)
+
+
 def test_it_refuses_every_harmful_statement_by_itself_before_it_connects():
     maximo = site()
-    assert [sql for sql in HARMFUL if ask(maximo, sql).get("code") != "sql_refused" or maximo.events] == []
+    assert [sql for sql, code in codes_of(maximo, HARMFUL) if code != "sql_refused"] == []
+    assert maximo.events == []
 
 
 def test_it_takes_whatever_the_guard_lets_through():
-    maximo = site()
-    codes = {sql: ask(maximo, checked_statement(sql)).get("code") for sql in HARMLESS}
-    assert [sql for sql, code in codes.items() if code not in (None, "sql_error")] == []
+    codes = codes_of(site(), [checked_statement(sql) for sql in HARMLESS])
+    assert [sql for sql, code in codes if code not in (None, "sql_error")] == []
 
 
 @pytest.mark.parametrize("passing", ["body", "query", "variables"])
