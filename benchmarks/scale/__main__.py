@@ -27,7 +27,8 @@ def _report(section, run, *arguments, is_whole):
     with TemporaryDirectory() as scratch:
         text, problems = asyncio.run(run(Path(scratch), *arguments))
     machine = f"{os.cpu_count()} cores with Python {platform.python_version()} and SQLite"
-    text += f"\n\nThe run took {(time.monotonic() - started) / 60:.1f} minutes on {machine}, at a load of {os.getloadavg()[1]:.1f}."
+    minutes, load = (time.monotonic() - started) / 60, os.getloadavg()[1]
+    text += f"\n\nThe run took {minutes:.1f} minutes on {machine}, at a load of {load:.1f}."
     click.echo(f"\n{text}")
     if problems:
         raise click.ClickException("\n".join(problems))

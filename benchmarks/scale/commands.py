@@ -39,13 +39,11 @@ def command(name, grows_with=DATA, /, *arguments, given=None, until=None, **typi
         environment = site.environment | {"MCP_UI_PORT": str(free_port())}
 
         def run():
-            if until:
-                return _run_until(environment, line, until)
             done = terminal.run(environment, *line, **typing)
             assert done.returncode == 0, done.stdout
             site.kept[name] = done.stdout
 
-        return lambda: asyncio.to_thread(run)
+        return lambda: asyncio.to_thread(_run_until, environment, line, until) if until else asyncio.to_thread(run)
 
     return Case("command", name, grows_with, prepare, ("stdio",))
 

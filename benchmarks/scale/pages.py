@@ -26,8 +26,7 @@ _PASSWORD = "a long enough password"
 
 async def _browser(site):
     if "browser" not in site.kept:
-        address = site.url + "/console" * (site.transport == "http")
-        browser = httpx2.AsyncClient(base_url=address, headers={"origin": site.url}, timeout=600)
+        browser = httpx2.AsyncClient(base_url=f"{site.url}/console", headers={"origin": site.url}, timeout=600)
         site.kept["browser"] = await site.stack.enter_async_context(browser)
         if site.company:
             await site.company.accounts.add_person("ana", _PASSWORD, ["read", "write", "approve", "admin"])
@@ -39,12 +38,13 @@ async def _browser(site):
 
 async def _sign_in(site):
     browser = await _browser(site)
-    link = await LocalAccess(site.store, site.folder).one_time_link(site.url)
+    link = await LocalAccess(site.store).one_time_link(site.url)
 
     async def job():
         form = {"name": "ana", "password": _PASSWORD}
         response = await (browser.post("/sign-in", data=form) if site.company else browser.get(link))
         assert response.status_code == 303, response.text
+        browser.base_url = site.url + response.headers["location"]
 
     return job
 

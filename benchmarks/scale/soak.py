@@ -18,7 +18,7 @@ from tests.support.agent import WORK_ORDERS
 SAMPLES = 40
 DAYS_A_SAMPLE = 8  # In all, less than the audit trail's retention.
 _HOUSEKEEPING_SECONDS = 1.5
-_MOST_GROWTH = {"memory": 1.05, "store": 1.15}  # Of the last quarter over the third. The mix is random.
+_MOST_GROWTH = 1.05  # Of the last quarter over the third. The mix is random.
 
 
 class Sample(NamedTuple):
@@ -137,11 +137,11 @@ async def run(scratch, calls, transport):
                 await site.move_clock(DAYS_A_SAMPLE * 24)
                 await asyncio.sleep(_HOUSEKEEPING_SECONDS)
     click.echo("\n" + table(("Table", "MB"), [(name, f"{size:.2f}") for name, size in tables.most_common(6)]))
-    growth = {measure: _growth(samples, measure) for measure in _MOST_GROWTH}
+    growth = {measure: _growth(samples, measure) for measure in ("memory", "store")}
     summary = (
-        f"{samples[-1].calls:,} calls over {transport}. From the third quarter of the run to the last, memory changed by "
-        f"{growth['memory'] - 1:+.1%} and the store, the audit trail aside, by {growth['store'] - 1:+.1%}."
+        f"{samples[-1].calls:,} calls over {transport}. From the third quarter of the run to the last, memory changed "
+        f"by {growth['memory'] - 1:+.1%} and the store, the audit trail aside, by {growth['store'] - 1:+.1%}."
     )
     shown = [samples[0], *samples[SAMPLES // 4 - 1 :: SAMPLES // 4]]
-    problems = [f"the {measure} is still growing" for measure, most in _MOST_GROWTH.items() if growth[measure] > most]
+    problems = [f"the {measure} is still growing" for measure, factor in growth.items() if factor > _MOST_GROWTH]
     return f"{summary}\n\n{table(_HEADINGS, [sample.cells for sample in shown])}", problems

@@ -200,8 +200,8 @@ OTHERS = [
 
 CASES = [*READS, A_CHANGE, PAPERWORK, SOLUTIONS, *OTHERS]
 
-_NOT_MODELLED = """kanban_* generator_generate program_call command_definition conversion_* variable_* list_add list_change
-list_delete list_process object_add object_refill object_rebuild_* object_close_database new_ifs_file branch_stash
-branch_restore branch_purge branch_recalculate option_add option_change option_copy option_delete request_rename
-override_copy"""
+_NOT_MODELLED = """kanban_* generator_generate program_call command_definition conversion_* variable_*
+list_add list_change list_delete list_process object_add object_refill object_rebuild_* object_close_database
+new_ifs_file branch_stash branch_restore branch_purge branch_recalculate option_add option_change option_copy
+option_delete request_rename override_copy"""
 NOT_MODELLED = [f"tdoms_{name}" for name in _NOT_MODELLED.split()]

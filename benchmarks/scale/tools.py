@@ -222,7 +222,7 @@ def issues_csv(site):
 
 UNCONTROLLED = "NOT EXISTS (SELECT 1 FROM [Control] WHERE PARENT([Risk]) AND [Operating Effectiveness] = 'Effective')"
 OPENPAGES = [
-    tool("wxo_op_echo", FILE, message=lambda site: words(100 * site.scale)),
+    tool("wxo_op_echo", FILE, message=lambda site: words(8 * site.scale)),
     tool("wxo_op_discover_schema", search_term="risk rating"),
     tool("wxo_op_execute_query", localized_sql="SELECT [Name], [Due Date] FROM [Issue] ORDER BY [Due Date]"),
     tool("wxo_op_execute_query, totals", localized_sql="SELECT [Issue Owner], COUNT(*) FROM [Issue] GROUP BY 1"),
