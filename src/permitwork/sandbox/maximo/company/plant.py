@@ -23,11 +23,7 @@ class Machine:
 
 def add_plant(builder: Builder, items: list[Row], assets: int) -> list[Machine]:
     _add_people(builder)
-    for (
-        kind,
-        noun,
-        *_,
-    ) in builder.words["equipment"]:
+    for kind, noun, *_ in builder.words["equipment"]:
         builder.add("CLASSSTRUCTURE", classstructureid=kind, classificationid=kind, description=noun)
         _add_job_plan(builder, kind, noun, builder.random.choice(items))
     machines = []

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
 from datetime import UTC
 from typing import Any
 
@@ -106,17 +106,57 @@ class Reader:
     async def by_refs(
         self, selection: Selection, refs: Collection[str], params: Mapping[str, str] | None = None
     ) -> dict[str, Record]:
-        """Asks for many at once by the keys within their ids, and for any that this misses one by one."""
-        keyed = [keys for ref in refs if (keys := _keys_in(ref, selection.shape))] if len(refs) > 1 else []
-        chunks = (keyed[start : start + _IDS_AT_ONCE] for start in range(0, len(keyed), _IDS_AT_ONCE))
-        batches = await asyncio.gather(*(self._with_keys(selection, chunk, params or {}) for chunk in chunks))
-        found = {record.ref: record for batch in batches for record in batch}
-        missing = [ref for ref in dict.fromkeys(refs) if ref not in found]
-        singles = await asyncio.gather(*(self._one(selection, ref, params or {}) for ref in missing))
-        found |= {ref: record for ref, record in zip(missing, singles, strict=True) if record}
+        names = {ref: ref.removeprefix(UNSETTLED) for ref in refs if ref.startswith(UNSETTLED)}
+        ids = [*(ref for ref in refs if ref not in names), *filter(_is_number, names.values())]
+        found = await self._by_ids(selection, list(dict.fromkeys(ids)), params or {})
+        namesakes = await self._by_first_key(selection, names.values(), params or {})
+        for ref, text in names.items():
+            by_id = found.get(text) if _is_number(text) else None
+            if record := _one_called(text, by_id, namesakes.get(_first_key(text), [])):
+                found[ref] = record
         return {ref: found[ref] for ref in refs if ref in found}
 
+    async def _by_ids(self, selection: Selection, ids: list[str], params: Mapping[str, str]) -> dict[str, Record]:
+        """Asks for many at once, by unique id or by the keys within a rest id. Any other is asked for alone."""
+        shape, found, missing = selection.shape, {}, ids
+        if len(ids) > 1:
+            keyed = [keys for one in ids if (keys := _keys_in(one, shape))]
+            found = {record.ref: record for record in await self._with_keys(selection, keyed, params)}
+            missing = [one for one in ids if one not in found]
+            if (
+                (unique := shape.fields.get(shape.unique_id or ""))
+                and unique.kind is Kind.INTEGER
+                and unique.searchable
+            ):
+                numbers = list(filter(_is_number, missing))
+                records = await self._with_keys(selection, [{unique.name: int(one)} for one in numbers], params)
+                by_number = {record.values[unique.name]: record for record in records}
+                found |= {one: by_number[int(one)] for one in numbers if int(one) in by_number}
+                missing = [one for one in missing if not _is_number(one)]
+        singles = await asyncio.gather(*(self._one(selection, one, params) for one in missing))
+        return found | {one: record for one, record in zip(missing, singles, strict=True) if record}
+
+    async def _by_first_key(
+        self, selection: Selection, names: Iterable[str], params: Mapping[str, str]
+    ) -> dict[str, list[Record]]:
+        key = selection.shape.fields.get(next(iter(keys_as_spoken(selection.shape)), ""))
+        namesakes: dict[str, list[Record]] = {}
+        if key and key.kind.is_text:
+            starts = filter(is_plain, dict.fromkeys(name.partition("/")[0] for name in names))
+            keyed = [{key.name: parse(key.kind, start, UTC)} for start in starts]
+            for record in await self._with_keys(selection, keyed, params):
+                namesakes.setdefault(_first_key(record.label), []).append(record)
+        return namesakes
+
     async def _with_keys(
+        self, selection: Selection, keyed: list[dict[str, Value]], params: Mapping[str, str]
+    ) -> list[Record]:
+        """At least the records with these keys, unless a single one of them fits thousands."""
+        chunks = (keyed[start : start + _IDS_AT_ONCE] for start in range(0, len(keyed), _IDS_AT_ONCE))
+        batches = await asyncio.gather(*(self._chunk(selection, chunk, params) for chunk in chunks))
+        return list({record.ref: record for batch in batches for record in batch}.values())
+
+    async def _chunk(
         self, selection: Selection, keyed: list[dict[str, Value]], params: Mapping[str, str]
     ) -> list[Record]:
         shared = [name for name in keyed[0] if all(name in keys for keys in keyed)]
@@ -125,11 +165,11 @@ class Reader:
         try:
             return await self.scan(criteria, criteria.remote(case_is_known=True), params, limit=20 * _IDS_AT_ONCE)
         except TooManyRows:
-            return []
+            middle = len(keyed) // 2
+            halves = (keyed[:middle], keyed[middle:]) if middle else ()
+            return [record for half in halves for record in await self._chunk(selection, half, params)]
 
     async def _one(self, selection: Selection, ref: str, params: Mapping[str, str]) -> Record | None:
-        if ref.startswith(UNSETTLED):
-            return await self._one_called(selection, ref.removeprefix(UNSETTLED), params)
         try:
             member = await self._client.get(f"{_path(selection)}/{ref}", {**params, **selection.as_params()})
         except MaximoError as error:
@@ -140,20 +180,21 @@ class Reader:
             raise unexpected("a record")
         return next(iter(records_of([member], selection, self._policy)), None)
 
-    async def _one_called(self, selection: Selection, text: str, params: Mapping[str, str]) -> Record | None:
-        """Work order 1068 is not the one whose unique id is 1068, so where both exist neither is taken."""
-        shape, start = selection.shape, text.partition("/")[0]
-        key = shape.fields.get(next(iter(keys_as_spoken(shape)), ""))
-        by_id = (
-            await self._one(selection, text, params) if text.isdecimal() and text.isascii() and len(text) < 19 else None
-        )
-        called = []
-        if key and key.kind.is_text and is_plain(start):
-            found = await self._with_keys(selection, [{key.name: parse(key.kind, start, UTC)}], params)
-            called = [record for record in found if is_called(record.label, text) and record.unique_id != text]
-        if len(called) + bool(by_id) > 1:
-            raise ambiguous(text, [one.label for one in called] + ([f"id:{text} ({by_id.label})"] if by_id else []))
-        return by_id or next(iter(called), None)
+
+def _one_called(text: str, by_id: Record | None, namesakes: list[Record]) -> Record | None:
+    """Work order 1068 is not the one whose unique id is 1068, so where both exist neither is taken."""
+    called = [record for record in namesakes if is_called(record.label, text) and record.unique_id != text]
+    if len(called) + bool(by_id) > 1:
+        raise ambiguous(text, [one.label for one in called] + ([f"id:{text} ({by_id.label})"] if by_id else []))
+    return by_id or next(iter(called), None)
+
+
+def _first_key(label: str) -> str:
+    return label.partition("/")[0].lower()
+
+
+def _is_number(text: str) -> bool:
+    return text.isdecimal() and text.isascii() and len(text) < 19
 
 
 def _path(selection: Selection) -> str:
