@@ -6,6 +6,7 @@ import pytest
 
 from permitwork.core.callers.credentials import CredentialSettings, OwnCredentials
 from permitwork.core.errors import Failure
+from permitwork.core.results import File, Result
 from permitwork.store.rows import Credential
 from tests.support.company import bearer
 from tests.support.maximo import ONE, staged_priority, work_order, writes
@@ -168,3 +169,16 @@ async def test_file_paths_are_refused_over_http(serve, tmp_path):
     ws_id = (await agent.query(ONE))["wsId"]
     refusal = await agent.fail("ws_add_attachment", wsId=ws_id, restId="#1", path="note.txt")
     assert "stdio" in refusal.text
+
+
+@pytest.mark.parametrize(("approval", "mode"), [("console", "legacy"), ("ask", "legacy"), ("console", "auto")])
+async def test_a_file_of_several_megabytes_reaches_the_sdks_client(serve, monkeypatch, approval, mode):
+    company, content = await serve(MCP_APPROVAL=approval), bytes(range(256)) * 8000
+    agent = await company.agent(mode=mode)
+
+    async def export(*_):
+        return Result({"total": 1}, files=[File(name="big.bin", media_type="application/zip", content=content)])
+
+    monkeypatch.setattr(company.runtime, "call", export)
+    _, file = (await agent.client.call_tool("os_query_builder", {})).content
+    assert base64.b64decode(file.resource.blob) == content

@@ -133,7 +133,7 @@ async def test_the_console_through_the_provider(serve, issuer, oidc, maximo):
 
     page = await through_provider(company, "supervisor", f"/plans/{own}")
     assert own not in (await company.http.get(f"{root_of(page)}/audit")).raise_for_status().text
-    assert (root_of(page) != root_of(inbox), "<b>planner</b>\u2019s agent asked" in page.text) == (True, True)
+    assert (root_of(page) != root_of(inbox), "by <b>planner&#39;s agent</b>" in page.text) == (True, True)
     await submit(company, page, decision, decision="approve")
     assert (await planner.call("ws_commit_status", planId=own))["state"] == "applied"
     assert "oidc:supervisor via console" in (await planner.call("maximo_get_audit_logs", operation="approve")).text
@@ -163,7 +163,7 @@ async def test_an_account_signs_in_approves_and_is_signed_out_by_its_removal(com
     sign_in = await company.http.get(plan["link"])
     assert (await submit(company, sign_in, "/sign-in", name="desk", password="wrong")).status_code == 401
     page = await submit(company, sign_in, "/sign-in", name="Desk", password=PASSWORD)
-    assert re.search(r"Machine client <b>agent-\w+</b> asked", page.text)
+    assert re.search(r"by <b>machine client agent-\w+</b>", page.text)
     assert [cookie.path for cookie in company.http.cookies.jar] == [root_of(page)] != ["/console"]
     await submit(company, page, f"/plans/{plan['planId']}/decision", decision="approve")
     await agent.call("ws_commit_status", planId=plan["planId"])

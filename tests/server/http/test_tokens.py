@@ -125,12 +125,14 @@ async def test_size_and_rate_are_limited(serve):
     busy, quiet = (await company.token("read approve"))[0], (await company.token("read approve"))[0]
 
     async def chunks():
-        for _ in range(20):
+        for _ in range(11):
             yield b" " * 100_000
 
     as_json = {"content-type": "application/json", "accept": "application/json, text/event-stream"}
-    for body in (b" " * 2_000_000, chunks()):
-        assert (await company.http.post("/mcp", content=body, headers=bearer(quiet) | as_json)).status_code == 413
+    for body, limit in ((b" " * 1_100_000, "MCP_MAX_REQUEST_MB"), (chunks(), "MCP_MAX_"), (b"[" * 600_000, "objects")):
+        sender = bearer((await company.token())[0])
+        refusal = await company.http.post("/mcp", content=body, headers=sender | as_json)
+        assert (refusal.status_code, limit in refusal.text) == (413, True)
     responses = [await company.http.get("/api/plans", headers=bearer(busy)) for _ in range(4)]
     assert [response.status_code for response in responses] == [200, 200, 200, 429]
     assert int(responses[-1].headers["retry-after"]) <= 20

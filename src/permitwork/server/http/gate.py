@@ -12,6 +12,8 @@ from permitwork.server.http.settings import LOOPBACK_HOSTS, HttpSettings
 
 log = logging.getLogger(__name__)
 
+_MOST_CONTAINERS = 500_000  # Parsed, small objects take about thirty times their size.
+
 
 class Gate:
     def __init__(self, app: ASGIApp, settings: HttpSettings, metrics: Metrics) -> None:
@@ -27,8 +29,33 @@ class Gate:
                 self._metrics.count_request(scope["path"], message["status"])
             await send(message)
 
-        refusal = self._refusal(Headers(scope=scope)) if scope["type"] == "http" else None
-        await (refusal.response if refusal else self._app)(scope, receive, count_and_send)
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+        elif refusal := self._refusal(Headers(scope=scope)):
+            await refusal.response(scope, receive, count_and_send)
+        else:
+            await self._app(scope, self._limited(receive) if scope["path"] == "/mcp" else receive, count_and_send)
+
+    def _limited(self, receive: Receive) -> Receive:
+        """For a body that states no length, or is costly to parse. The other routes read only small ones."""
+        size = containers = 0
+
+        async def receive_within_limits() -> Message:
+            nonlocal size, containers
+            message = await receive()
+            body = message.get("body", b"")
+            size, containers = size + len(body), containers + body.count(b"{") + body.count(b"[")
+            if size > self._largest_mb * 2**20:
+                raise self._too_large()
+            if containers > _MOST_CONTAINERS:
+                raise Refusal(413, "too_large", f"a request may hold {_MOST_CONTAINERS:,} objects; send it in parts")
+            return message
+
+        return receive_within_limits
+
+    def _too_large(self) -> Refusal:
+        description = f"a request may hold {self._largest_mb} MB; see MCP_MAX_REQUEST_MB"
+        return Refusal(413, "too_large", description, {"connection": "close"})  # Or uvicorn reads all the rest.
 
     def _refusal(self, headers: Headers) -> Refusal | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin", "").lower()
@@ -40,5 +67,5 @@ class Gate:
             log.warning("refused the origin %s: add it to MCP_ALLOWED_ORIGINS if it is trusted", quoted(origin, 80))
             return Refusal(403, "wrong_origin", "requests from that origin are refused; see MCP_ALLOWED_ORIGINS")
         if (length := headers.get("content-length", "")).isdecimal() and int(length) > self._largest_mb * 2**20:
-            return Refusal(413, "too_large", f"a request may hold {self._largest_mb} MB; see MCP_MAX_REQUEST_MB")
+            return self._too_large()
         return None

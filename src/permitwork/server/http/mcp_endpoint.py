@@ -14,6 +14,7 @@ from starlette.types import Scope as AsgiScope
 
 from permitwork.core.callers.grants import Identity, Scope
 from permitwork.server.http.bearer import Bearer
+from permitwork.server.http.large_answers import LargeAnswersAsJson
 
 _IDENTITY = "permitwork.identity"
 
@@ -30,8 +31,10 @@ class McpEndpoint:
         scope[_IDENTITY] = identity = await self._bearer.identity(request, Scope.READ, Scope.WRITE, Scope.ADMIN)
         # The SDK ties a session to this user, so that nobody can join another's.
         scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=identity.caller, scopes=[]))
-        only_listens = request.method == "GET" or request.headers.get("mcp-method") == "subscriptions/listen"
-        await self._sessions.handle_request(scope, self._until_stopping(receive) if only_listens else receive, send)
+        if request.method == "GET" or request.headers.get("mcp-method") == "subscriptions/listen":
+            await self._sessions.handle_request(scope, self._until_stopping(receive), send)
+        else:
+            await self._sessions.handle_request(scope, receive, LargeAnswersAsJson(send))
 
     def _until_stopping(self, receive: Receive) -> Receive:
         """A stream of notifications never ends by itself, and would hold up the server's exit."""
