@@ -2,11 +2,12 @@
 
 import gc
 
-import pydantic
-
 
 def run() -> None:
     gc.set_threshold(50_000, 10, 10)  # Importing makes many objects and little garbage.
+
+    import pydantic
+
     pydantic.BaseModel.model_config["defer_build"] = True  # The MCP SDK defines hundreds of models, and we use a few.
 
     from permitwork.cli import main

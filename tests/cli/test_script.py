@@ -52,7 +52,8 @@ def test_a_fault_is_named_and_nothing_is_built(script, tmp_path, file, old, new,
 @pytest.mark.skipif(not shutil.which("jython"), reason="needs Jython")
 def test_check_compiles_the_source(script, tmp_path):
     script("new", "mine")
-    (tmp_path / "MINE.jy").write_text("siteid\nresponseBody = (1 +)\n")
+    source = tmp_path / "MINE.jy"
+    source.write_text(f"# Broken.\nbroken = (1 +)\n{source.read_text()}")
     assert "Jython cannot compile line 2" in script("check", "MINE").output
 
 
@@ -61,6 +62,7 @@ def test_deploy_needs_a_person_who_sees_the_source(script, environment, maximo):
     piped = invoke(environment, "script", "deploy", "MINE", stdin="y\n")
     assert (piped.returncode, writes(maximo)) == (1, [])
     assert "permitwork approve plan_" in piped.stdout
+    assert run(environment, "script", "deploy", "MINE", typed="\x04").stdout.endswith("Aborted!\n")
     asked = run(environment, "script", "deploy", "MINE", typed="y\n")
     assert asked.returncode == 0, asked.stdout
     assert "\n+def main(inputs):\n" in asked.stdout

@@ -2,7 +2,7 @@
 
 import re
 
-from permitwork.console.changes import groups_of, title_of, totals_of
+from permitwork.console.changes import groups_of, totals_of
 from permitwork.core.local import local_user
 from permitwork.core.plans import lifecycle
 from permitwork.core.plans.parts import ReviewedSteps
@@ -20,7 +20,6 @@ def test_shared_changes_are_shown_once_and_a_deletion_first():
     steps += [step(3, priority=(3, 1)), step(4, "delete", lead=("KIM", None))]
     shown = [(group.op, len(group.lines), group.records) for group in groups_of(steps)]
     assert shown == [("delete", 1, ["WO-4"]), ("update", 2, ["WO-0", "WO-1", "WO-2"]), ("update", 1, ["WO-3"])]
-    assert title_of(steps) == "Delete 1 record, update 4 records"
 
 
 def test_records_with_one_label_stay_apart():

@@ -1,6 +1,5 @@
 """Arranges a plan's diff for reading: what is the same on several records is shown once."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -99,13 +98,4 @@ def kind_of(group: Group, line: Line) -> str:
 def title_of_overview(overview: Mapping[str, int]) -> str:
     """For a plan in parts, whose steps are not all at hand."""
     kinds = ((kind.split(" ", 1), count) for kind, count in overview.items() if "." not in kind)
-    title = ", ".join(f"{op} {counted(count, f'{subject} record')}" for (op, subject), count in kinds)
-    return title[:1].upper() + title[1:]
-
-
-def title_of(steps: Sequence[Step]) -> str:
-    records = Counter(op for op, _ in {(step.op, step.record_key) for step in steps if step.op != "action"})
-    parts = [f"{op} {counted(records[op], 'record')}" for op in ("delete", "create", "update") if records[op]]
-    if actions := sum(step.op == "action" for step in steps):
-        parts.append(f"run {counted(actions, 'action')}")
-    return ", ".join(parts).capitalize()
+    return ", ".join(f"{op} {counted(count, f'{subject} record')}" for (op, subject), count in kinds)

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from permitwork.console import quoting
-from permitwork.core.plans.wording import counted
+from permitwork.core.plans.wording import asker, counted
 
 
 def render(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
@@ -50,6 +50,8 @@ _TEMPLATES.filters |= {
     "shown": quoting.shown,
     "label": quoting.label,
     "field_name": quoting.field_name,
+    "asker": asker,
+    "capital": lambda text: text[:1].upper() + text[1:],
     "counted": counted,
     "number": "{:,}".format,
     "moment": _moment,

@@ -9,7 +9,6 @@ from permitwork.core.call import Call
 from permitwork.core.local import local_user
 from permitwork.core.plans.wording import counted
 from permitwork.core.runtime import Runtime, safe_failures
-from permitwork.core.sheets.exporting import export, new_file, writer_for
 from permitwork.core.sheets.settings import SheetSettings
 from permitwork.core.sheets.table import Wish, sheets_of
 
@@ -32,6 +31,8 @@ def command(invocation: Invocation, system: str, table: str, file: Path, replace
 
 
 async def _export(runtime: Runtime, system: str, table: str, wish: Wish, path: Path, replace: bool) -> int:
+    from permitwork.core.sheets.exporting import export, new_file, writer_for
+
     call, writer = Call(runtime, local_user()), writer_for(path.name)
     extract = await sheets_of(call, system).extract(call, table, wish)
     with new_file(path, replace=replace) as file, ProgressLine() as progress:

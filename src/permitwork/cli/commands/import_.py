@@ -9,6 +9,7 @@ from typing import IO
 
 import click
 
+from permitwork.cli.deciding import asking
 from permitwork.cli.invocation import Invocation, run_and_close
 from permitwork.cli.options import with_settings
 from permitwork.cli.progress import ProgressLine
@@ -20,8 +21,6 @@ from permitwork.core.plans.commit import plan_for
 from permitwork.core.plans.desk import Desk, PlanView
 from permitwork.core.plans.wording import describe, describe_outcome
 from permitwork.core.runtime import Runtime, safe_failures
-from permitwork.core.sheets.exporting import new_file
-from permitwork.core.sheets.importing import Import
 from permitwork.core.sheets.request import Answers, Reading
 from permitwork.core.sheets.summary import Summary
 from permitwork.core.sheets.table import sheets_of
@@ -92,6 +91,9 @@ def command(
 async def _import(
     runtime: Runtime, system: str, name: str, file: IO[bytes], reading: Reading, choices: _Choices
 ) -> int:
+    from permitwork.core.sheets.exporting import new_file
+    from permitwork.core.sheets.importing import Import
+
     call = Call(runtime, local_user())
     try:
         if runtime.settings.read_only and not choices.dry_run:
@@ -166,7 +168,8 @@ async def _decided(call: Call, plan: Plan, yes: bool) -> Plan:
     if yes:
         return await desk.decide(plan.id, plan.digest, Decision(True), by=call.caller, how="--yes")
     if sys.stdin.isatty() and sys.stdout.isatty():
-        decision = Decision(await _asked(desk, view))
+        with asking():
+            decision = Decision(await _asked(desk, view))
     else:
         decision = Decision(False, "there was no terminal to ask at: use one, --yes where it works, or a policy rule")
     return await desk.decide(plan.id, plan.digest, decision, by=call.caller, how="terminal")

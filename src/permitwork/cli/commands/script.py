@@ -17,7 +17,6 @@ from permitwork.core.plans.wording import describe
 from permitwork.core.runtime import Runtime, safe_failures
 from permitwork.systems.maximo.scripts import catalogue
 from permitwork.systems.maximo.scripts.checking import problems_of, syntax_problems
-from permitwork.systems.maximo.scripts.dbc import dbc_of, file_stem
 from permitwork.systems.maximo.scripts.manifest import Script, load_script, shipped_script
 from permitwork.systems.maximo.scripts.starting import write_new_script
 from permitwork.systems.maximo.tools.common import maximo_of
@@ -51,7 +50,7 @@ def check(invocation: Invocation, script: str) -> None:
     if problems is None:
         click.echo("Its syntax was not checked, because `jython` is not installed or did not start.")
     if loaded.manifest.permission is None:
-        click.echo("It names no permission, so every Maximo user can call it.")
+        click.echo("It is public, so every Maximo user can call it.")
 
 
 @command.command("build")
@@ -61,6 +60,8 @@ def check(invocation: Invocation, script: str) -> None:
 @with_settings
 def build(invocation: Invocation, script: str, output: Path | None, no_mcptool: bool) -> None:
     """Write a DBC file that installs the script on Db2, Oracle or SQL Server."""
+    from permitwork.systems.maximo.scripts.dbc import dbc_of, file_stem
+
     loaded = _checked(script)
     output = output or Path(f"{file_stem(loaded)}.dbc")
     if output.suffix.lower() != ".dbc":

@@ -25,5 +25,5 @@ def command(invocation: Invocation, as_json: bool) -> None:
         click.echo(f"{click.style(listing['name'], bold=True)}({signature(listing['inputSchema'])})")
         click.echo(f"    {listing['description']}")
         for name, schema in parameters.items():
-            if "description" in schema:
-                click.echo(f"    {name}: {schema['description']}")
+            if notes := [*filter(None, ["|".join(map(str, schema.get("enum", ()))), schema.get("description")])]:
+                click.echo(f"    {name}: {'. '.join(notes)}")

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 from starlette.responses import JSONResponse, Response
 
-from permitwork.console.changes import groups_of, kind_of, title_of, title_of_overview, totals_of
+from permitwork.console.changes import groups_of, kind_of, title_of_overview, totals_of
 from permitwork.console.visit import Section, Visit, page
 from permitwork.core.errors import Failure
 from permitwork.core.plans.desk import PlanView
 from permitwork.core.plans.review import Remarks
+from permitwork.core.plans.wording import title_of
 from permitwork.store.rows import Plan, PlanState, StepState
 
 _GROUPS_AT_A_GLANCE = 6
