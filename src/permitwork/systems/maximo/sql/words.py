@@ -62,10 +62,10 @@ TABLES_WITH_SECRETS = _words(
     "maxpropvalue maxqueue maxuser reportbros reportdsparam",
 )
 LOOKALIKES = _words("maxuserid maxuserstatus maxusertype")  # These hold none.
-# The last few are column statistics, which hold sample values.
+# A property's value may be a secret that nobody marked. The last few are column statistics, which hold sample values.
 CREDENTIAL_NAME = (
     r".*(passw(or)?d(?!duration|warning)|secret(?!ar)|api_?key|encrypt(ed)?value|cryptokey|privatekey|pwhintanswer).*"
-    r"|.*token|certificate|encodekey|(high|low)(2key|_value)"
+    r"|.*token|certificate|encodekey|propvalue|(high|low)(2key|_value)"
 )
 
 SCHEMAS = _words("dbo maximo")
