@@ -25,8 +25,8 @@ class Outdated(Failure):
 
 
 class TooLarge(Failure):
-    def __init__(self, limit: int) -> None:
-        remedy = "use a smaller file, or ask the operator to raise the limit"
+    def __init__(self, limit: int, setting: str | None = "MCP_MAX_ATTACHMENT_MB") -> None:
+        remedy = "use a smaller file" + (f", or ask the operator to raise {setting}" if setting else "")
         super().__init__("file_too_large", f"the file is larger than {limit:,} bytes", remedy)
 
 

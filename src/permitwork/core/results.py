@@ -14,6 +14,7 @@ from permitwork.core.records.values import Value
 
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _MARKDOWN_MARK = re.compile(r"[\\|`*<>\[\]~&]|(?<![^\W_])_|_(?![^\W_])")
+_FIRST_TRY = 256
 
 Format = Literal["lean", "json", "markdown"]
 _asked_format: ContextVar[Format] = ContextVar("asked_format", default="lean")
@@ -83,9 +84,12 @@ def given(**facts: Any) -> dict[str, Any]:
 
 def largest_that_fits(count: int, build: Callable[[int], Result], limit: int) -> int:
     """How many of `count` items a result can hold within `limit` characters. Never none of some."""
-    if len(build(count).as_text()) <= limit:
-        return count
-    low, high = min(count, 1), count - 1
+    tried = min(count, _FIRST_TRY)
+    while len(build(tried).as_text()) <= limit:  # So the cost follows the limit, however many there are.
+        if tried == count:
+            return count
+        tried = min(count, tried * 4)
+    low, high = min(count, 1), tried - 1
     while low < high:
         middle = (low + high + 1) // 2
         low, high = (middle, high) if len(build(middle).as_text()) <= limit else (low, middle - 1)

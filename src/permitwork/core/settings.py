@@ -135,7 +135,7 @@ class Settings(SettingsGroup):
     ] = 24
     plan_days: Annotated[
         Positive,
-        setting("MCP_PLAN_DAYS", "Days that a finished plan is kept, and can be undone. Its audit entries stay"),
+        setting("MCP_PLAN_DAYS", "Days that a finished plan can be undone, and that untouched staged work is kept"),
         Trust.WITH_SECRETS,
     ] = 90
 

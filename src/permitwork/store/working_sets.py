@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from pydantic_core import to_json
 from sqlalchemy import delete, exists, func, insert, select, update
 
 from permitwork.store.queries import Queries, as_values, select_as, upsert
@@ -36,9 +37,11 @@ class WorkingSets(Queries):
     def remove(self, ws_id: str) -> None:
         self._db.execute(delete(working_sets).where(working_sets.c.id == ws_id))
 
-    def remove_idle(self, before: float) -> None:
-        has_staged = exists().where(staged_steps.c.ws_id == working_sets.c.id)
-        self._db.execute(delete(working_sets).where(working_sets.c.touched_at < before, ~has_staged))
+    def remove_idle(self, before: float, even_if_staged_before: float) -> None:
+        sets = working_sets.c
+        has_staged = exists().where(staged_steps.c.ws_id == sets.id)
+        is_abandoned = (sets.touched_at < even_if_staged_before) & sets.plan_id.is_(None)
+        self._db.execute(delete(working_sets).where(sets.touched_at < before, ~has_staged | is_abandoned))
 
     def of_plan(self, plan_id: str) -> list[str]:
         return list(self._db.scalars(select(working_sets.c.id).where(working_sets.c.plan_id == plan_id)))
@@ -72,6 +75,16 @@ class WorkingSets(Queries):
     def replace_staged(self, ws_id: str, steps: Sequence[Json]) -> None:
         self._db.execute(delete(staged_steps).where(staged_steps.c.ws_id == ws_id))
         self.append_staged(ws_id, steps)
+
+    def amend_staged(self, ws_id: str, old: Sequence[Json], new: Sequence[Json]) -> None:
+        """`old` is all that is staged now. Only the differences are written."""
+        kept = [to_json(one) == to_json(other) for one, other in zip(old, new, strict=False)]  # 1 == True in Python.
+        differing = (position for position in range(len(new)) if position >= len(kept) or not kept[position])
+        if rows := [{"ws_id": ws_id, "position": position, "step": new[position]} for position in differing]:
+            self._db.execute(upsert(staged_steps), rows)
+        if len(new) < len(old):
+            beyond = (staged_steps.c.ws_id == ws_id) & (staged_steps.c.position >= len(new))
+            self._db.execute(delete(staged_steps).where(beyond))
 
     def append_staged(self, ws_id: str, steps: Sequence[Json]) -> None:
         if steps:

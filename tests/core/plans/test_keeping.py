@@ -17,13 +17,18 @@ async def days_pass(agent, monkeypatch, days, plans_left):
             await asyncio.sleep(0.05)
 
 
-async def test_an_old_plan_goes_but_its_audit_and_what_it_left_staged_stay(connect, maximo, monkeypatch):
+async def test_an_old_plan_goes_with_abandoned_work_but_its_audit_and_work_in_use_stay(connect, maximo, monkeypatch):
     agent, undecided = await connect(MCP_PROFILE="full"), await connect("cancel")
     waiting = await undecided.attempt("ws_commit", wsId=await stage_new(undecided, NEW | {"description": "Waits"}))
     ws_id = await stage_new(agent)
     trouble(maximo, "500 from Maximo")
     plan_id = (await commit(agent, ws_id))["planId"]
+    later = time.time() + 30 * 24 * 3600
+    await agent.runtime.store.write(lambda tx: tx.working_sets.update(ws_id, touched_at=later))
+    abandoned = await stage_new(agent)
     await days_pass(agent, monkeypatch, 91, plans_left=1)
+    assert (await agent.fail("ws_preview_changes", wsId=abandoned)).code == "ws_not_found"
+    assert await still_staged(agent, waiting["wsId"])
     assert "MCP_PLAN_DAYS" in (await agent.fail("ws_undo", planId=plan_id)).text
     assert (await agent.call("ws_commit_status", planId=waiting["planId"]))["state"] == "awaiting_approval"
     assert await agent.runtime.store.read(lambda tx: tx.audit.count(AuditSearch(plan_id=plan_id))) > 2

@@ -157,3 +157,12 @@ async def test_too_many_child_rows_are_refused_with_nothing_lost(agent):
     logs = [{"description": str(number)} for number in range(1001)]
     assert (await agent.fail("ws_batch_update", wsId=ws_id, fields={"worklog": logs})).code == "too_many_records"
     assert (await agent.call("ws_preview_changes", wsId=ws_id)).column("field") == ["wopriority"]
+
+
+async def test_a_removed_row_takes_one_line_of_the_short_preview_and_is_whole_in_the_full_one(agent):
+    ws_id = (await agent.query("ponum = '1005' and siteid = 'BEDFORD'", osName="MXAPIPO"))["wsId"]
+    short = await agent.call(
+        "ws_remove_child_record", wsId=ws_id, restId="#1", child="poline", keyValues={"polinenum": 3}
+    )
+    assert short.column("field") == ["poline[3]", "poline[3].pocost[1]", "poline[3].pocost[2]"]
+    assert "poline[3].itemnum" in (await agent.call("ws_preview_changes", wsId=ws_id)).column("field")

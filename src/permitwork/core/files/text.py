@@ -25,11 +25,11 @@ def media_type_of(name: str) -> str:
     return _TYPES_PYTHON_LACKS.get(suffix) or mimetypes.guess_type(f"file{suffix}")[0] or ANY_BYTES
 
 
-def check_unpacked_size(file: IO[bytes], limit: int) -> None:
+def check_unpacked_size(file: IO[bytes], limit: int, setting: str | None) -> None:
     """Office files are zip archives, and a small one can unpack to gigabytes."""
     with zipfile.ZipFile(file) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > limit:
-            raise TooLarge(limit)
+            raise TooLarge(limit, setting)
 
 
 def _pdf(content: bytes) -> Iterator[str]:
@@ -44,7 +44,7 @@ def _word(content: bytes) -> Iterator[str]:
     from docx import Document
     from docx.table import Table
 
-    check_unpacked_size(io.BytesIO(content), _LARGEST_UNPACKED)
+    check_unpacked_size(io.BytesIO(content), _LARGEST_UNPACKED, setting=None)
     for block in Document(io.BytesIO(content)).iter_inner_content():
         if isinstance(block, Table):
             yield from (" | ".join(cell.text for cell in row.cells) + "\n" for row in block.rows)

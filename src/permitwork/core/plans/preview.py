@@ -5,7 +5,7 @@ from typing import Any
 
 from permitwork.core.call import Call
 from permitwork.core.plans import guards
-from permitwork.core.plans.diff import diff_of
+from permitwork.core.plans.diff import Diff, Line, diff_of
 from permitwork.core.plans.parts import staged_spans
 from permitwork.core.plans.review import Review, some_of, summarised
 from permitwork.core.plans.steps import Step
@@ -30,7 +30,7 @@ async def preview(
 ) -> Result:
     """A short preview, or the full one from `offset` on."""
     review = await guards.review(connector, steps)
-    findings = review.findings
+    findings, diff = review.findings, diff_of(review.steps)
     text_limit, labels, most = (80, 3, _SHORT_PREVIEW_LINES) if offset is None else (600, 10, None)
 
     def cell(value: Value) -> Value:
@@ -38,7 +38,7 @@ async def preview(
 
     rows = [
         (line.op, line.field, cell(line.before), cell(line.after), len(records), some_of(records, labels))
-        for line, records in diff_of(review.steps).items()
+        for line, records in (_removed_rows_folded(diff) if offset is None else diff).items()
     ]
     facts = {"wsId": ws_id, "staged": findings.records} | facts
     facts |= given(
@@ -50,6 +50,16 @@ async def preview(
     limit = call.settings.max_result_chars
     rest = call.runtime.next_steps(connector.connection.system).preview_tool
     return paged(facts, Table(_COLUMNS, rows, "changes"), offset or 0, limit, rest, most)
+
+
+def _removed_rows_folded(diff: Diff) -> Diff:
+    """A line for each child row that goes, so that its values do not crowd out the other changes."""
+    folded: dict[Line, dict[str, None]] = {}
+    for line, records in diff.items():
+        row, found, _ = line.field.rpartition("].")
+        shown = Line(line.op, f"{row}]", None, None) if found and line.op == "delete" else line
+        folded.setdefault(shown, {}).update(dict.fromkeys(records))
+    return {line: diff.get(line) or list(records) for line, records in folded.items()}
 
 
 async def preview_staged(

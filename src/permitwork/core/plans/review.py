@@ -1,5 +1,6 @@
 """Looks over staged steps before anyone is asked: at the preview, and again at the commit."""
 
+import asyncio
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from permitwork.core.system import Connector, Guard
 
 log = logging.getLogger(__name__)
+
+_COPIED_AT_ONCE = 200
 
 Remarks = dict[str, list[str]]  # What is said, and the labels of the records that it is said of.
 
@@ -84,7 +87,11 @@ class Review:
 
 async def review_steps(connector: "Connector", staged: Sequence[Step], guards: Sequence["Guard"]) -> Review:
     """Guards repair copies, so what is staged stays as the agent left it."""
-    steps = [Step.model_validate(step.as_json()) for step in staged if not step.skipped]
+    steps = []
+    for start in range(0, len(staged), _COPIED_AT_ONCE):
+        part = staged[start : start + _COPIED_AT_ONCE]
+        steps += [Step.model_validate(step.as_json()) for step in part if not step.skipped]
+        await asyncio.sleep(0)  # Other calls go on meanwhile.
     review = Review(sorted(steps, key=lambda step: step.op == "action"))  # An action may lock its record.
     findings = review.findings
     findings.subjects = list(dict.fromkeys(step.subject for step in steps))
@@ -96,6 +103,7 @@ async def review_steps(connector: "Connector", staged: Sequence[Step], guards: S
         review.shapes[subject] = await connector.shape(subject, children)
     for guard in guards:
         await _run_guard(guard, connector, review)
+        await asyncio.sleep(0)
     for step in staged:
         if step.skipped:
             findings.skipped.setdefault(step.skipped, []).append(step.label)

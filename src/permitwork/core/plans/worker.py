@@ -141,7 +141,9 @@ class Worker:
         for connection in self._runtime.connections:
             tx.workers.announce(self._id, connection.key, connection.fingerprint, now)
         tx.workers.forget_silent(now - PRESENCE_SECONDS)
-        tx.working_sets.remove_idle(now - self._runtime.settings.working_set_hours * 3600)
-        tx.plans.remove_finished(now - self._runtime.settings.plan_days * 24 * 3600, _PLANS_REMOVED_AT_ONCE)
+        settings = self._runtime.settings
+        long_ago = now - settings.plan_days * 24 * 3600
+        tx.plans.remove_finished(long_ago, _PLANS_REMOVED_AT_ONCE)
+        tx.working_sets.remove_idle(now - settings.working_set_hours * 3600, even_if_staged_before=long_ago)
         for plan in filter(lifecycle.is_overdue, tx.plans.newest(OPEN_STATES)):
             lifecycle.current(tx, plan.id)

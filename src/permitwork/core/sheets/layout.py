@@ -82,7 +82,7 @@ class _Candidate(NamedTuple):
 async def opened(file: IO[bytes], names: Names, answers: Answers, limits: SheetSettings) -> AsyncIterator[Layout]:
     most_bytes = limits.max_mb * MEGABYTE
     if file.seek(0, 2) > most_bytes:
-        raise TooLarge(most_bytes)
+        raise TooLarge(most_bytes, "MCP_MAX_SHEET_MB")
     file.seek(0)
     start = file.read(len(_ZIP))
     file.seek(0)

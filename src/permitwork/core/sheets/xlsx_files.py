@@ -32,7 +32,7 @@ def grids(file: IO[bytes], most_bytes: int) -> Iterator[list[Grid]]:
             return opened.enter_context(closing(book))
 
         with _as_failure():
-            check_unpacked_size(file, most_bytes)
+            check_unpacked_size(file, most_bytes, "MCP_MAX_SHEET_MB")
             book = workbook(False)
         shown = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
         yield [Grid(partial(_rows, workbook, name), sheet=name, epoch=book.epoch) for name in shown]

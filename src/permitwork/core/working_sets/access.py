@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from permitwork.store.database import Transaction
 
 _RECORD = TypeAdapter(Record)
+_TOUCHES_IN_A_LIFE = 1000  # Its last use is known closely enough, and most calls need not queue for the writer.
 _SPAN = re.compile(r"#?(\d{1,9})(?: ?- ?#?(\d{1,9}))?", re.ASCII)
 _ROW_NUMBERS = re.compile(rf"(?=#){_SPAN.pattern}(?:, ?{_SPAN.pattern}){{0,999}}", re.ASCII)
 
@@ -32,7 +33,7 @@ def new_working_set(call: Call, connector: Connector, subject: str) -> WorkingSe
 def owned(tx: "Transaction", call: Call, ws_id: str) -> WorkingSet:
     if working_set := tx.working_sets.get(ws_id.strip(), call.caller):
         return working_set
-    remedy = "it was removed, or expired with nothing staged: run the query again for a new wsId"
+    remedy = "it was removed, or expired unused: run the query again for a new wsId"
     raise Failure("ws_not_found", f"there is no working set {quoted(ws_id, 40)}", remedy)
 
 
@@ -50,10 +51,12 @@ class Opened:
     async def by_id(cls, call: Call, ws_id: str) -> "Opened":
         def load(tx: "Transaction") -> tuple[WorkingSet, list[LoadedRow]]:
             working_set = owned(tx, call, ws_id)
-            tx.working_sets.update(working_set.id, touched_at=time.time())
             return working_set, tx.working_sets.rows(working_set.id)
 
-        return cls(call, *await call.store.note(load))
+        working_set, rows = await call.store.read(load)
+        if (now := time.time()) - working_set.touched_at > call.settings.working_set_hours * 3600 / _TOUCHES_IN_A_LIFE:
+            await call.store.note(lambda tx: tx.working_sets.update(working_set.id, touched_at=now))
+        return cls(call, working_set, rows)
 
     def ref_of(self, rest_id: str) -> str:
         text = rest_id.strip()

@@ -37,12 +37,13 @@ async def restage(
         if working_set.query is None and tx.working_sets.count_staged(working_set.id) > call.settings.max_staged:
             remedy = "correct the file and import it again, or ws_discard all of it"
             raise Failure("too_many_records", "this import is too large to be changed record by record", remedy)
-        staged = {step.key: step for step in map(Step.model_validate, tx.working_sets.staged(working_set.id))}
+        documents = tx.working_sets.staged(working_set.id)
+        staged = {step.key: step for step in map(Step.model_validate, documents)}
         alter(staged, tx)
         steps = [step for step in staged.values() if not step.is_empty]
         if len({step.counted_as for step in steps}) > call.settings.max_staged:
             raise too_many_records(call.settings.max_staged)
-        tx.working_sets.replace_staged(working_set.id, [step.as_json() for step in steps])
+        tx.working_sets.amend_staged(working_set.id, documents, [step.as_json() for step in steps])
         return steps
 
     return await call.store.write(work)

@@ -13,6 +13,7 @@ Numbered = Sequence[tuple[int, Record]]
 
 _TEXT_IN_A_LIST = 240
 _CUTS_NAMED = 10
+_USUALLY_FIT = 100
 
 
 def fitted(rows: Numbered, facts: Callable[[int], dict[str, Any]], limit: int, *, lean: bool) -> tuple[Result, int]:
@@ -23,8 +24,7 @@ def fitted(rows: Numbered, facts: Callable[[int], dict[str, Any]], limit: int, *
     def build(count: int) -> Result:
         return _Layout(text_limit, child_limit).result(rows[:count], facts(count), lean=lean)
 
-    whole = build(len(rows))
-    if len(whole.as_text()) <= limit:
+    if len(rows) <= _USUALLY_FIT and len((whole := build(len(rows))).as_text()) <= limit:
         return whole, len(rows)
     while child_limit and len(build(min(len(rows), 1)).as_text()) > limit:
         text_limit, child_limit = max(text_limit * 3 // 4, 40), child_limit // 2

@@ -84,7 +84,7 @@ class MultiUpdate(InWorkingSet):
 
 @STAGING.tool(Effect.STAGE)
 async def ws_multi_update(call: Call, args: MultiUpdate) -> Result:
-    """Stage different values on several records. fields maps name to value (null clears) or child to a list of rows."""
+    """Stage different values on several records. fields maps name to value (null clears) or child to rows to merge."""
     return await staging.update(call, args.ws_id, [(update.rest_id, update.fields) for update in args.updates])
 
 

@@ -23,7 +23,7 @@ from permitwork.systems.cmms.views import table_of
 from permitwork.systems.cmms.writes.rules import existing
 
 _LONGEST_CELL = 2000
-_SHOWN_OF_PAST_WORK = ("id", "asset_id", "status", "completed_at", *WEIGHTS)
+_SHOWN_OF_PAST_WORK = ("id", "asset_id", "status", "assignee", "completed_at", *WEIGHTS)
 
 
 async def one_row(cmms: Cmms, shape: Shape, row_id: str, facts: dict[str, Any]) -> Result:

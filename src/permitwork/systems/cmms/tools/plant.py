@@ -83,7 +83,7 @@ class ListWorkOrders(Paged):
     priority: vocabulary.Priority | None = Field(None, description="Only these")
     asset_id: str | None = Field(None, description="Only its work")
     assignee: str | None = Field(None, description="A username")
-    overdue_only: bool = Field(False, description="Active and due before today")
+    overdue_only: bool = Field(False, description="Not yet completed, and due before today")
 
 
 @cmms_tool(Effect.READ, outputs.Page[outputs.WorkOrder])

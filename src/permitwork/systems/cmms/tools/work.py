@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Acting(SnakeCaseArguments):
-    actor: str | None = Field(None, description="Who acts: a username. Only for the sample plant")
+    actor: str | None = Field(None, description="Who acts. The sample plant needs it; leave it out otherwise")
 
     async def submit(self, call: Call, table: str, request: "Request") -> "Submitted":
         from permitwork.systems.cmms.writes.submitting import submit
@@ -86,7 +86,7 @@ class Transition(Acting, OnWorkOrder):
 @cmms_tool(Effect.COMMIT, outputs.WorkOrderDetail)
 async def transition_work_order(call: Call, args: Transition) -> Result:
     """Move a work order: assigned > in_progress <> on_hold, in_progress > completed > closed. Its assignee starts,
-    holds and completes; a supervisor also unassigns (open), closes, cancels and reopens."""
+    holds and completes; a supervisor also unassigns (open), closes, cancels and reopens. Alarms stay as they are."""
     move = (args.work_order_id, args.to_status, args.note)
     done = await args.submit(call, "work_orders", lambda user: [user.transition(*move)])
     return await _typed(call, done, lambda view: view.work_order(args.work_order_id))
@@ -100,10 +100,10 @@ class Save(Acting):
 
 @cmms_tool(Effect.COMMIT)
 async def cmms_save(call: Call, args: Save) -> Result:
-    """Create or edit one row. Raise an alarm: asset_id, severity, code, message; clear it: state=cleared. Reading:
-    meter_id, value. Labour: work_order_id, hours. Work order: text, priority, due_date, cost, downtime_hours,
-    failure_code. PM schedule: asset_id, title, and interval_days + next_due or meter_id + meter_interval +
-    next_reading."""
+    """Create or edit one row, with no separate commit. Raise an alarm: asset_id, severity, code, message; clear it:
+    state=cleared. Reading: meter_id, value. Labour: work_order_id, hours. Work order: text, priority, due_date, cost,
+    downtime_hours, failure_code. PM schedule: asset_id, title, and interval_days + next_due or meter_id +
+    meter_interval + next_reading."""
     from permitwork.systems.cmms.queries import one_row
 
     cmms = cmms_of(call)

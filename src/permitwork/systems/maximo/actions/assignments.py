@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 STRUCTURE = "MXAPIWFASSIGNMENT"
 ID = "wfassignmentid"
-OWNER_FACTS = ("description", "status", "wopriority", "reportedpriority", "assetnum", "vendor", "totalcost")
+_COSTS = ("totalcost", "esttotalcost")
+OWNER_FACTS = ("description", "status", "wopriority", "reportedpriority", "assetnum", "vendor", *_COSTS)
 _FIELDS = ("processname", "description", "duedate", "ownertable", "ownerid")
 
 

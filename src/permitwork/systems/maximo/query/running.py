@@ -153,6 +153,8 @@ class QueryRun:
         return list((await self._reader.by_refs(view.selection, refs, view.child_filters())).values())
 
     async def _why_nothing_matched(self, criteria: Criteria) -> str | None:
+        if criteria.selection.shape.object.startswith("MAXPROP"):
+            return "system properties are read and set by maximo_system_property, in copilot mode"
         equalities = (c for c in conditions(criteria.tree) if c.op is Op.IN and "." not in c.name)
         listed = [condition for condition in equalities if criteria.fields[condition.name].has_list]
         for condition in [condition for condition in listed if condition.name != "siteid"][:2]:
@@ -165,4 +167,6 @@ class QueryRun:
                         return f"{quoted(value, 40)} is not a listed {condition.name}: try {close}"
                     if synonyms := [str(c["value"]) for c in choices or () if c.get("maxvalue") == value != c["value"]]:
                         return f"{value} is also called {', '.join(synonyms)}: filter on {condition.name}_maxvalue"
+        if any(c.op is Op.LIKE and " " in str(c.values[0]).strip("% ") for c in conditions(criteria.tree)):
+            return "like matches the words only side by side: to allow others between them, put % for the spaces"
         return "if rows were expected, maximo_lookup_values lists a field's values" if listed else None

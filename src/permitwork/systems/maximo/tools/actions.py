@@ -45,7 +45,7 @@ class Invocation(OnRecord):
 
 @ACTIONS.tool(Effect.COMMIT)
 async def maximo_invoke_action(call: Call, args: Invocation) -> Result:
-    """Run another action on a record, once approved. Without actionName, lists them."""
+    """Run another action on a record, once approved. Without actionName, lists that record's."""
     from permitwork.systems.maximo.actions import invoking, staging
 
     maximo, name = maximo_of(call), args.action_name

@@ -27,9 +27,9 @@ async def wxo_op_discover_schema(call: Call, args: Discovery) -> Result:
 async def wxo_op_execute_query(call: Call, args: Statement) -> Result:
     """Query OpenPages in SQL, by on-screen labels or system names: SELECT [Issue Owner], COUNT(*) FROM [Issue] WHERE
     [Status] = 'Open' AND [Due Date] < CURRENT_DATE GROUP BY 1. Join down with FROM [Risk] JOIN [Control] ON
-    PARENT([Risk]), up with ON CHILD([Control]), to any depth with ANCESTOR. For "has none": NOT EXISTS (SELECT 1 FROM
-    [Control] WHERE PARENT([Risk]) AND ...). Wrong names are refused with the nearest. The ws_ tools change the rows,
-    given wsId and a row's # as restId."""
+    PARENT([Risk]), up with ON CHILD([Control]), to any depth with ON ANCESTOR([Risk]). For "has none": NOT EXISTS
+    (SELECT 1 FROM [Control] WHERE PARENT([Risk]) AND ...). Wrong names are refused with the nearest. The ws_ tools
+    change the rows, given wsId and a row's # as restId."""
     from permitwork.systems.openpages.query.presenting import execute
 
     return await execute(call, openpages_of(call), args)

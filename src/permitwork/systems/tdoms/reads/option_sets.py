@@ -125,7 +125,7 @@ OPTION_SETS = {
         lookups.source,
     ),
     "dependencies": OptionSet(
-        "What uses an object, and what it uses",
+        "What uses an object directly. report: the code of one of the site's own impact reports",
         "impact",
         f"{_APPLICATION} objectCode! objectType:9 objectLibrary:10 memberCode:10 environmentCode:5 report",
         lookups.dependencies,

@@ -45,7 +45,7 @@ class _Verdict:
             self.reasons += [("unknown", "its approvals are not shown")] * are_due
             return None
         if row.get("rejectedIndicator") == "1":
-            self.reasons.append(("blocked" if are_due else "review", "it was rejected"))
+            self.reasons.append(("blocked" if are_due else "review", "it was rejected (the API does not say by whom)"))
         elif row[count] < row[needed]:
             missing = f"{row[needed] - row[count]} of {row[needed]} approvals are missing"
             self.reasons.append(("blocked", missing) if are_due else ("ready", f"{missing}, but not yet needed"))

@@ -84,7 +84,7 @@ async def tdoms_discover_options(call: Call, args: Discover) -> Result:
     """Read TD/OMS, or list valid choices. optionSet: tasks (own, unless context.allUsers; context.open skips
     completed ones), requests, taskObjects, components, source, compileResults, dependencies, conflicts,
     transferTargets, logs, readiness (verdict for context.tasks[] or requestNumber), any other, or a read-only workflow.
-    context: applicationCode, taskNumber, objectCode..."""
+    context: applicationCode (most need it), taskNumber, objectCode..."""
     tdoms, workflow = tdoms_of(call, args.connection_id), workflows().get(args.option_set)
     if workflow is None or workflow.writes:
         return await discover(tdoms, args.option_set, args.context, args)

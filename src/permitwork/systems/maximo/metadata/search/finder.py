@@ -180,7 +180,9 @@ class Finder:
         missing = {structure.name for structure in listed} - known - {*progress.refused, *self._refused}
         if not missing and (listed or progress.completed_at):
             return None
-        remedy = "the sync is running" if progress.state == "running" else "`permitwork sync` reads the rest"
+        remedy = (
+            "the sync is running" if progress.state == "running" else "an operator's `permitwork sync` reads the rest"
+        )
         return f"{len(known)} of {len(known) + len(missing) if listed else 'the'} structures searched; {remedy}"
 
 
