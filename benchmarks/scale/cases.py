@@ -21,8 +21,8 @@ FILE = "file size"
 PLANS = "plans"
 AUDIT = "audit entries"
 
-_TOOLS = (*CORE_TOOLS, *(one for system in installed_systems() for one in system.tools))
-_READS = {one.name for one in _TOOLS if one.effect is Effect.READ} - {"ws_remove"}
+TOOLS = (*CORE_TOOLS, *(one for system in installed_systems() for one in system.tools))
+_READS = {one.name for one in TOOLS if one.effect is Effect.READ} - {"ws_remove"}
 
 
 @dataclass

@@ -23,6 +23,7 @@ STORIES = [
 ]
 _PROBE_PAUSE = 0.05
 _QUICK_SECONDS = 0.3
+_KINDS = ("tools", "commands", "pages")
 _WORST = 6
 _HEADINGS = ("Job", "Over", "Grows with", "Wall ms, 1x", "10x", "CPU ms, 1x", "10x", "CPU ratio", "Longest wait ms")
 
@@ -91,22 +92,26 @@ async def _time(site, case, probed_set):
     timings = [await _time_once(site, case, job, probed_set)]
     if case.may_repeat and timings[0].cpu < _QUICK_SECONDS:
         timings += [await _time_once(site, case, job, probed_set) for _ in range(2)]
+    return timings
+
+
+def _best(timings):
     walls, cpus, waits, cpus_in_wait = zip(*map(astuple, timings), strict=True)
     return Timing(min(walls), min(cpus), max(waits), max(cpus_in_wait))
 
 
-def _without_a_case(tool_names):
+def without_a_case(tool_names):
     covered = {case.covers for story in STORIES for case in story}
     kinds = {"tool": tool_names, "command": listed.commands(), "page": listed.pages()}
     return [name for kind, names in kinds.items() for name in names if (kind, name) not in covered]
 
 
-def _is_excused(name):
+def is_excused(name):
     return any(fnmatchcase(name, pattern) for pattern in tdoms_tools.NOT_MODELLED)
 
 
 async def _run_site(folder, transport, scale, cases, problems):
-    """Gives each case's timing, and the names that have no case."""
+    """Gives each case's timings, and the names that have no case."""
     (folder / "policy.toml").write_text('scripts = ["SITESUMMARY"]')
     settings = {
         "MCP_POLICY_FILE": str(folder / "policy.toml"),
@@ -128,14 +133,14 @@ async def _run_site(folder, transport, scale, cases, problems):
                 except Exception as error:
                     problems.append(f"{case.name} over {transport} at {scale}x: {error!r:.400}")
                     click.echo(problems[-1], err=True)
-            return timings, _without_a_case(site.tools)
+            return timings, without_a_case(site.tools)
 
 
 def _chosen(patterns):
     """With whatever runs in the same list."""
 
     def is_wanted(case):
-        return not patterns or any(one == f"{case.kind}s" or one in case.name for one in patterns)
+        return not patterns or any(one == f"{case.kind}s" if one in _KINDS else one in case.name for one in patterns)
 
     return [case for story in STORIES if any(map(is_wanted, story)) for case in story]
 
@@ -174,13 +179,14 @@ async def run(scratch, patterns, transports=TRANSPORTS, usual=1):
             click.echo(f"{scale}x over {transport}", err=True)
             folder = shutil.copytree(scratch / f"{scale}", scratch / f"{scale}-{transport}")
             timings[scale, transport], uncovered = await _run_site(folder, transport, scale, cases, problems)
-    problems += [f"{name} has no case" for name in uncovered if not _is_excused(name)]
+    problems += [f"{name} has no case" for name in uncovered if not is_excused(name)]
     rows = []
     for case in cases:
         for transport in transports:
             both = [timings[scale, transport].get((case.kind, case.name)) for scale in (usual, usual * 10)]
             if all(both):
-                rows.append(Row(case, transport, *both))
+                calls = min(map(len, both))  # A first call is compared only with a first call.
+                rows.append(Row(case, transport, *(_best(of_size[:calls]) for of_size in both)))
     every_row = [(*row.cells, f"{row.large.cpu_in_wait * 1000:,.0f}") for row in rows]
     click.echo(table((*_HEADINGS, "Server's CPU ms in one wait"), every_row))
-    return _summary(rows, [*filter(_is_excused, uncovered)]), problems
+    return _summary(rows, [*filter(is_excused, uncovered)]), problems

@@ -134,7 +134,7 @@ class Site:
         while process.returncode is None:
             try:
                 await self._take_tokens()
-                return streamable_http_client(f"{self.url}/mcp", http_client=self.http, max_sse_event_size=None), None
+                return streamable_http_client(f"{self.url}/mcp", http_client=self.http), None
             except httpx2.ConnectError:
                 await asyncio.sleep(0.1)
         raise RuntimeError(Path(log.name).read_text())  # noqa: ASYNC240

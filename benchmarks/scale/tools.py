@@ -53,7 +53,7 @@ def by_bare_number(site):
 
 
 def logs(site):
-    return [{"description": words(), "logtype": "WORK"} for _ in range(10 * site.scale)]
+    return [{"description": words(), "logtype": "WORK"} for _ in range(50 * site.scale)]
 
 
 def notes(site):
