@@ -5,7 +5,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from tests.support.terminal import run
+import pytest
+
+from tests.cli.in_process import invoke
 
 RELEASES = Path(__file__).with_name("releases")
 
@@ -23,11 +25,13 @@ def restored(release, folder):
     return {"MCP_DATA_BASE_DIR": str(folder), "MCP_MASTER_KEY": key, "LOGNAME": "planner", "MCP_PLAN_DAYS": "99999"}
 
 
-def test_the_data_folder_of_the_first_release_opens_whole(tmp_path):
-    environment = restored("0.1.0", tmp_path)
+@pytest.mark.parametrize("release", sorted(folder.name for folder in RELEASES.iterdir()))
+def test_the_data_folder_of_a_release_opens_whole(release, tmp_path):
+    """Each folder holds what the one before it does, and more."""
+    environment = restored(release, tmp_path)
 
     def shown(*arguments):
-        result = run(environment, *arguments)
+        result = invoke(environment, *arguments)
         assert result.returncode == 0, result.stdout
         return result.stdout
 
@@ -40,3 +44,6 @@ def test_the_data_folder_of_the_first_release_opens_whole(tmp_path):
     assert "Kühlpumpe" in shown("call", "get_asset", '{"asset_id":"004512"}')
     assert "Drips at the gland" in shown("call", "get_work_order", '{"work_order_id":"WO-2027-0001"}')
     assert '"state":"applied"' in shown("call", "ws_commit_status", '{"planId":"plan_c5ca80ce61"}')
+    if release != "0.1.0":
+        again = '{"table":"work_orders","csv":"asset_id,title\\n004512,Grease the coupling"}'
+        assert '"unchanged":1' in shown("call", "cmms_import", again)

@@ -22,7 +22,7 @@ from permitwork.core.connections.stored import StoredConnections
 from permitwork.core.diagnostics.logs import logged_call
 from permitwork.core.errors import Failure, Outdated, UnknownName, list_problems
 from permitwork.core.features import CORE_BACKGROUND, CORE_SETTINGS, CORE_TOOLS
-from permitwork.core.local import local_user, open_store, sqlite_file  # noqa: F401
+from permitwork.core.local import open_store
 from permitwork.core.metadata import fetched_since
 from permitwork.core.plans.worker import Worker
 from permitwork.core.policy import Policy, load_policy

@@ -18,7 +18,6 @@ from permitwork.core.errors import Failure, list_problems
 class Trust(Enum):
     """An agent may be able to write `.env`, so some settings are not taken from it."""
 
-    ANYWHERE = auto()
     SECRET = auto()
     PERSONAL = auto()  # Part of a credential, which a caller may replace with their own.
     WITH_SECRETS = auto()  # Could misuse a secret, so `.env` may set it only if every secret is there too.

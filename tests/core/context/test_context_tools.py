@@ -4,7 +4,7 @@ import pytest
 
 from permitwork.core.call import Call
 from permitwork.core.errors import Failure
-from permitwork.core.runtime import local_user
+from permitwork.core.local import local_user
 
 
 @pytest.fixture

@@ -72,4 +72,4 @@ def test_an_archive_that_unpacks_too_far_is_refused():
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", " " * 10_001)
     with pytest.raises(Failure, match=r"^file_too_large"):
-        check_unpacked_size(output, 10_000)
+        check_unpacked_size(output, 10_000, setting=None)

@@ -220,3 +220,8 @@ async def test_a_real_servers_schema_is_read(agent, openpages, captures, name, l
     assert match["parents"] == [
         one["name"] for one in associations if one["relationship"] == "Parent" and one["is_enabled"]
     ]
+
+
+async def test_a_type_is_found_by_a_word_within_its_name(agent):
+    assert "KeyRiskIndicator" in (await agent.call("wxo_op_discover_schema", search_term="indicator")).column("type")
+    assert "nothing matched" in (await agent.call("wxo_op_discover_schema", search_term="zzzz"))["hint"]

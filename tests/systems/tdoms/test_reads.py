@@ -152,3 +152,14 @@ async def test_a_password_that_the_kanban_service_refuses_is_tried_once(agent, t
         assert (await agent.fail("tdoms_discover_options", optionSet="kanban.boards")).code == "auth_failed"
     assert len(sent(tdoms, "/signin")) == 1
     await read(agent, "tasks")
+
+
+async def test_tasks_are_told_apart_by_why_they_were_completed(agent, tdoms):
+    withdrawn = tdoms.sql("select fixNumber from OMXFix where reasonCode = 'W' and applicationCode = 'SALES'")
+    found = await read(agent, "tasks", allUsers=True, reasonCode="W")
+    assert withdrawn
+    assert set(found.column("taskNumber")) == {row["fixNumber"] for row in withdrawn}
+
+
+async def test_the_dates_of_remote_jobs_are_readable(agent):
+    assert (await read(agent, "remoteJobs")).column("dateSent")[0].count("-") == 2

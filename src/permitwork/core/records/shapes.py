@@ -8,6 +8,8 @@ from permitwork.core.records.values import Kind, Value
 
 ChildPath = tuple[str, ...]
 
+_CHILDREN_NAMED = 5
+
 
 @dataclass(slots=True)
 class Field:
@@ -58,6 +60,8 @@ class Shape:
         titled = [known.name for known in self.fields.values() if known.title.lower() == name.lower()]
         known = titled or [*self.fields, *self.children]
         remedy = f"that is the title of {', '.join(titled)}" if titled else "look the name up in the schema"
+        if not titled and 0 < len(self.children) <= _CHILDREN_NAMED:
+            remedy += f", or in a child's: {', '.join(self.children)}"
         raise UnknownName("unknown_field", f"{self.object} has no field", name, known, remedy)
 
     def child_name(self, name: str) -> str | None:

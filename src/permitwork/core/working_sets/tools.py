@@ -95,7 +95,7 @@ class BatchUpdate(InWorkingSet):
 
 @STAGING.tool(Effect.STAGE)
 async def ws_batch_update(call: Call, args: BatchUpdate) -> Result:
-    """Stage the same fields on every row of the query, shown or not. where narrows it."""
+    """Stage the same fields on every row of the query, shown or not. where narrows it, in SQL."""
     return await staging.update_all(call, args.ws_id, args.fields, args.where)
 
 

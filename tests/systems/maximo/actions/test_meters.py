@@ -47,6 +47,8 @@ async def test_a_doubtful_reading_gets_a_warning(maximo, agent, meter):
     assert "lower than the last one" in await warnings(reading="9000")
     assert "takes a number" in await warnings(reading="high")
     assert "in the future" in await warnings(date="2999-01-01")
+    maximo.sql("update assetmeter set readingtype = 'DELTA'")
+    assert "looks like a total" in await warnings(reading="12100")
     for kind in ("DELTA", None):  # Use since the last reading, and a gauge.
         maximo.sql("update assetmeter set readingtype = ?", [kind])
         assert await warnings(reading="9000") == "None"

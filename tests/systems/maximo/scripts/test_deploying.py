@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from permitwork.core.call import Call
-from permitwork.core.runtime import local_user
+from permitwork.core.local import local_user
 from permitwork.core.working_sets.staging import stage_steps
 from permitwork.systems.maximo.scripts.deploying import DeployScript, RemoveScript
 from permitwork.systems.maximo.scripts.manifest import shipped_script

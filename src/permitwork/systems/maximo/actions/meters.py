@@ -126,12 +126,14 @@ class AddReading(Action):
 def _doubts(meter: Mapping[str, Value], reading: str, taken: str) -> Iterator[str]:
     """Only a meter that counts a running total must rise. A gauge has no reading type."""
     last, last_date = meter.get("lastreading"), meter.get("lastreadingdate")
-    is_running_total = (meter.get("readingtype_maxvalue") or meter.get("readingtype")) == "ACTUAL"
+    reading_type = meter.get("readingtype_maxvalue") or meter.get("readingtype")
     new, old = _number(reading), _number(last)
     if last_date and _seconds(taken) < _seconds(last_date):
         yield f"the reading is dated before the last one ({quoted(last)} at {last_date})"
-    elif is_running_total and new is not None and old is not None and new < old:
+    elif reading_type == "ACTUAL" and new is not None and old is not None and new < old:
         yield f"the reading is lower than the last one ({quoted(last)}), which Maximo takes only as a rollover"
+    if reading_type == "DELTA" and new is not None and old and new >= old:
+        yield f"this meter takes the use since its last reading ({quoted(last)}), and the reading looks like a total"
     if meter.get("readingtype") and new is None:
         yield f"the meter takes a number, not {quoted(reading, 40)}"
     if _seconds(taken) > time.time():

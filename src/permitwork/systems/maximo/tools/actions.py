@@ -71,7 +71,7 @@ class Reading(Arguments):
 
 @ACTIONS.tool(Effect.STAGE)
 async def maximo_add_meter_reading(call: Call, args: Reading) -> Result:
-    """Stage a meter reading of an asset or location."""
+    """Stage a meter reading of an asset or location: the value shown or, on a DELTA meter, the increase."""
     from permitwork.systems.maximo.actions import meters, staging
 
     if bool(args.assetnum) == bool(args.location):

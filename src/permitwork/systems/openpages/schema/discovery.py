@@ -1,6 +1,7 @@
 """Finds types by name, label or words, and describes them."""
 
 import asyncio
+import re
 import time
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from permitwork.systems.openpages.tools.arguments import Discovery
 _FAIR_MATCH = 0.45
 _FIELD_WEIGHT = 0.7  # A type that is called "risk" comes before one that has a field about it.
 _USUAL_FIRST = ("SOXBusEntity", "SOXProcess", "SOXRisk", "SOXControl", "SOXIssue", "SOXTask")
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 class _Match(NamedTuple):
@@ -29,7 +31,8 @@ async def discover(catalogue: Catalogue, args: Discovery, limit: int) -> Result:
     entries = await catalogue.entries()
     found, read_as = await _found(catalogue, args, entries)
     matches = await asyncio.gather(*(_match(catalogue, args, entry, names) for entry, names in found[: args.limit]))
-    facts = {"total_available": len(entries), "language_used": await catalogue.language_used()} | given(read_as=read_as)
+    facts = {"total_available": len(entries), "language_used": await catalogue.language_used()}
+    facts |= given(read_as=read_as, hint=not found and "nothing matched: leave search_term out to list the types")
 
     def build(count: int, most_fields: int | None = None) -> Result:
         shown = [match._replace(fields=match.fields[:most_fields]) for match in matches[:count]]
@@ -64,7 +67,8 @@ async def _found(catalogue: Catalogue, args: Discovery, entries: list[TypeEntry]
         return [(entry, None) for entry in ordered], None
     index = WordIndex()
     for entry in entries:
-        index.add([*((text, 1.0) for text in (entry.name, *entry.labels, *entry.plurals)), (entry.description, 0.5)])
+        names = (entry.name, _WORD_START.sub(" ", entry.name), *entry.labels, *entry.plurals)
+        index.add([*((text, 1.0) for text in names), (entry.description, 0.5)])
     own = {entries[number].name: score for number, score in index.search(args.search_term, len(entries))}
     exact = {entry.name for entry in await catalogue.like(args.search_term)}
     kinds = await asyncio.gather(*(catalogue.type(entry.name) for entry in entries))

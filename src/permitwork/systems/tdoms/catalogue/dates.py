@@ -15,7 +15,7 @@ def readable(name: str, value: Any) -> Any:
     """A date field's value as 2025-03-31, or None for no date. Any other value stays as it is."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    if not name.endswith("Date") or not isinstance(value, int):
+    if not (name.endswith("Date") or name.startswith("date")) or not isinstance(value, int):
         return value
     with suppress(ValueError):
         return date.fromisoformat(str(value + _OFFSET)).isoformat() if value else None

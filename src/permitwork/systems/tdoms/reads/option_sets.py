@@ -28,7 +28,7 @@ _TASKS = Listing(
     "OMXFix",
     order="-fixNumber applicationCode",
     shown="fixNumber applicationCode shortFixDescription fixStatus programmer fixType priorityNumeric release pathCode "
-    "ratificationCount numberOfRatificationGrps rejectedIndicator expectedCompletionDate",
+    "ratificationCount numberOfRatificationGrps rejectedIndicator expectedCompletionDate reasonCode",
     searched_in="fixNumber shortFixDescription",
     owner="programmer",
 )
@@ -85,7 +85,7 @@ OPTION_SETS = {
     "tasks": OptionSet(
         "Tasks, by default the user's own. open keeps those that are not completed",
         "task",
-        f"{_ANY} taskNumber:10 programmer:10 fixStatus:5 release:10 open? allUsers?",
+        f"{_ANY} taskNumber:10 programmer:10 fixStatus:5 release:10 reasonCode open? allUsers?",
         _TASKS,
         "fixNumber",
     ),

@@ -58,7 +58,9 @@ def listed(tdoms: "Tdoms", search: str | None, mode: str | None, support: str | 
 
     if search:
         hits = [_entries()[number] for number, _ in _index().search(search, len(_entries()))]
-        return Result({}, [Table(Entry._fields[:4], [hit[:4] for hit in filter(is_wanted, hits)][:_HITS])])
+        rows = [hit[:4] for hit in filter(is_wanted, hits)][:_HITS]
+        facts = {"shown": len(rows)} | given(hint=not rows and "try other words, or leave search out")
+        return Result(facts, [Table(Entry._fields[:4], rows)])
     wanted = list(filter(is_wanted, _entries()))
     own = [entry.name for entry in wanted if entry.name in operations()]
     named = [entry[:3] for entry in wanted if entry.name not in operations() and entry.kind != "optionSet"]
