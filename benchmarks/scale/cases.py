@@ -52,6 +52,8 @@ async def value_of(site, value):
 def tool(name, grows_with=DATA, /, **arguments):
     async def prepare(site):
         given, listed_name = await value_of(site, arguments), name.partition(",")[0]
+        if listed_name not in site.tools:  # A site's own tools are found after the start.
+            await site.list_tools()
         listed = site.tools[listed_name]
         if "connection" in listed.input_schema["properties"]:
             given.setdefault("connection", "default")

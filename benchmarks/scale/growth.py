@@ -24,6 +24,7 @@ STORIES = [
 _PROBE_PAUSE = 0.05
 _QUICK_SECONDS = 0.3
 _KINDS = ("tools", "commands", "pages")
+_LEAST_CPU = 0.001
 _WORST = 6
 _HEADINGS = ("Job", "Over", "Grows with", "Wall ms, 1x", "10x", "CPU ms, 1x", "10x", "CPU ratio", "Longest wait ms")
 
@@ -59,40 +60,49 @@ class Row:
         return f"`{name}`{comma}{variant}", over, self.case.grows_with, *times, f"{self.ratio:.1f}", wait
 
 
-async def _probe(site, ws_id, timing, finished):
-    """Shows a loaded row, again and again: that needs the event loop and the store, but no system."""
-    while True:
-        with suppress(TimeoutError):
-            return await asyncio.wait_for(finished.wait(), _PROBE_PAUSE)
-        started, cpu = time.perf_counter(), site.cpu_seconds
-        await site.agent.call("ws_get_records", wsId=ws_id)
-        timing.wait = max(timing.wait, time.perf_counter() - started)
-        timing.cpu_in_wait = max(timing.cpu_in_wait, site.cpu_seconds - cpu)
+class Stopwatch:
+    """While a job runs, it keeps showing a loaded row: that needs the event loop and the store, but no system."""
 
+    def __init__(self, site, ws_id):
+        self._site, self._ws_id = site, ws_id
+        self._probe_cpu = 0
 
-async def _time_once(site, case, job, probed_set):
-    def cpu_seconds():
-        return commands.children_cpu_seconds() if case.kind == "command" else site.cpu_seconds
+    async def calibrate(self):
+        self._probe_cpu = min([(await self._probe())[1] for _ in range(20)])
 
-    timing, finished = Timing(), asyncio.Event()
-    probing = asyncio.create_task(_probe(site, probed_set, timing, finished))
-    started, cpu = time.perf_counter(), cpu_seconds()
-    try:
-        await job()
-        timing.wall, timing.cpu = time.perf_counter() - started, cpu_seconds() - cpu
-    finally:
-        finished.set()
-        await probing
-    return timing
+    async def timings(self, case):
+        """A quick read is timed three times, since the first call also imports code and fills caches."""
+        job = await case.prepare(self._site)
+        timings = [await self._time(case, job)]
+        if case.may_repeat and timings[0].cpu < _QUICK_SECONDS:
+            timings += [await self._time(case, job) for _ in range(2)]
+        return timings
 
+    async def _time(self, case, job):
+        is_command = case.kind == "command"
+        cpu_seconds = commands.children_cpu_seconds if is_command else lambda: self._site.cpu_seconds
+        probes, finished = [], asyncio.Event()
+        probing = asyncio.create_task(self._keep_probing(probes, finished))
+        started, cpu_before = time.perf_counter(), cpu_seconds()
+        try:
+            await job()
+            wall, cpu = time.perf_counter() - started, cpu_seconds() - cpu_before
+            cpu -= 0 if is_command else len(probes) * self._probe_cpu
+        finally:
+            finished.set()
+            await probing
+        return Timing(wall, max(cpu, _LEAST_CPU), *map(max, zip(*probes, strict=True)))
 
-async def _time(site, case, probed_set):
-    """A quick read is timed three times, since the first call also imports code and fills caches."""
-    job = await case.prepare(site)
-    timings = [await _time_once(site, case, job, probed_set)]
-    if case.may_repeat and timings[0].cpu < _QUICK_SECONDS:
-        timings += [await _time_once(site, case, job, probed_set) for _ in range(2)]
-    return timings
+    async def _keep_probing(self, probes, finished):
+        while True:
+            with suppress(TimeoutError):
+                return await asyncio.wait_for(finished.wait(), _PROBE_PAUSE)
+            probes.append(await self._probe())
+
+    async def _probe(self):
+        started, cpu = time.perf_counter(), self._site.cpu_seconds
+        await self._site.agent.call("ws_get_records", wsId=self._ws_id)
+        return time.perf_counter() - started, self._site.cpu_seconds - cpu
 
 
 def _best(timings):
@@ -124,12 +134,13 @@ async def _run_site(folder, transport, scale, cases, problems):
         stored = StoredConnections(Sources({"MCP_DATA_BASE_DIR": str(folder)}))
         stored.save(MAXIMO, "other", maximo, production=False, is_new=True)
         async with running_site(folder, transport, reach | settings, scale) as site:
-            probed_set = await one_record(site)
+            stopwatch = Stopwatch(site, await one_record(site))
+            await stopwatch.calibrate()
             await site.list_tools()
             for case in cases:
                 try:
                     if transport in case.transports:
-                        timings[case.kind, case.name] = await _time(site, case, probed_set)
+                        timings[case.kind, case.name] = await stopwatch.timings(case)
                 except Exception as error:
                     problems.append(f"{case.name} over {transport} at {scale}x: {error!r:.400}")
                     click.echo(problems[-1], err=True)

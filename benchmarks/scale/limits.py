@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+import httpx2
 
 from benchmarks.measuring import megabytes, table
 from benchmarks.scale import data
@@ -22,6 +23,7 @@ from tests.support.sheets import workbook
 MEMORY_CAP_MB = 768
 MB = 2**20
 _MOST_SECONDS = 120
+_HUNG_UP = "(the server hung up while the client was sending)"
 _HEADINGS = ("Limit", "Given as", "Size", "Wall ms", "CPU ms", "Peak MB", "Answer")
 
 
@@ -134,7 +136,11 @@ def long_request(declared):
         async def job():
             headers = {"content-type": "application/json", "accept": "application/json, text/event-stream"}
             length = {"content-length": str(size)} if declared else {}
-            response = await site.http.post(f"{site.url}/mcp", content=body(), headers=headers | length)
+            try:
+                response = await site.http.post(f"{site.url}/mcp", content=body(), headers=headers | length)
+            except httpx2.NetworkError:
+                assert size > 80 * MB, "the server hung up before the client could read its refusal"
+                return _HUNG_UP
             assert response.status_code == 413, response.status_code
             return response.text
 
@@ -256,7 +262,7 @@ async def _exceed(site, limit, size):
     row = Row(limit, size, time.perf_counter() - started, site.cpu_seconds - cpu, megabytes(site.pid, "VmHWM"), answer)
     click.echo(table(row.cells, []).splitlines()[0])
     assert (await site.agent.query("workorderid = 1"))["total"] == 1, "the server no longer answers"
-    assert limit.says in answer, f"the answer does not name the limit: {answer}"
+    assert limit.says in answer or answer == _HUNG_UP, f"the answer does not name the limit: {answer}"
     return row
 
 
