@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -23,6 +24,12 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [
             item for item in items if {"store_settings", "sqlite_files"} & {*item.fixturenames} == {"store_settings"}
         ]
+
+
+def pytest_collection_finish():
+    """Collecting garbage among so many modules and tests would otherwise take a good part of the run."""
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
 
 
 @pytest.hookimpl(wrapper=True)
