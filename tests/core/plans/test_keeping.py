@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 from permitwork.core.plans import worker
 from permitwork.store.rows import AuditSearch
-from tests.core.plans.helpers import NEW, commit, created, stage_new, still_staged, trouble
+from tests.core.plans.helpers import NEW, commit, stage_new, still_staged, trouble
 from tests.support.agent import WORK_ORDERS
 
 
@@ -43,5 +43,5 @@ async def test_a_row_without_an_id_is_known_again_after_its_plan_has_gone(connec
     first = await agent.call("maximo_import", osName=WORK_ORDERS, path="work.csv")
     assert (await commit(agent, first["wsId"]))["state"] == "applied"
     await days_pass(agent, monkeypatch, 91, plans_left=0)
-    assert (await agent.call("maximo_import", osName=WORK_ORDERS, path="work.csv"))["unchanged"] == 1
-    assert len(created(maximo)) == 1
+    maximo.sql("update workorder set description = 'Reworded' where description = ?", [NEW["description"]])
+    assert (await agent.call("maximo_import", osName=WORK_ORDERS, path="work.csv"))["creates"] == 0

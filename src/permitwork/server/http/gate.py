@@ -46,16 +46,17 @@ class Gate:
             body = message.get("body", b"")
             size, containers = size + len(body), containers + body.count(b"{") + body.count(b"[")
             if size > self._largest_mb * 2**20:
-                raise self._too_large()
+                raise self._too_large(hang_up=True)
             if containers > _MOST_CONTAINERS:
                 raise Refusal(413, "too_large", f"a request may hold {_MOST_CONTAINERS:,} objects; send it in parts")
             return message
 
         return receive_within_limits
 
-    def _too_large(self) -> Refusal:
+    def _too_large(self, *, hang_up: bool) -> Refusal:
+        """Uvicorn reads all the rest unless we hang up, but then a client that is still sending misses the reason."""
         description = f"a request may hold {self._largest_mb} MB; see MCP_MAX_REQUEST_MB"
-        return Refusal(413, "too_large", description, {"connection": "close"})  # Or uvicorn reads all the rest.
+        return Refusal(413, "too_large", description, {"connection": "close"} if hang_up else None)
 
     def _refusal(self, headers: Headers) -> Refusal | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin", "").lower()
@@ -67,5 +68,5 @@ class Gate:
             log.warning("refused the origin %s: add it to MCP_ALLOWED_ORIGINS if it is trusted", quoted(origin, 80))
             return Refusal(403, "wrong_origin", "requests from that origin are refused; see MCP_ALLOWED_ORIGINS")
         if (length := headers.get("content-length", "")).isdecimal() and int(length) > self._largest_mb * 2**20:
-            return self._too_large()
+            return self._too_large(hang_up=int(length) > 2 * self._largest_mb * 2**20)
         return None

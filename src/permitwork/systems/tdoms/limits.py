@@ -65,6 +65,8 @@ def check_visible(policy: Policy, field: str) -> None:
 
 def visible(policy: Policy, data: Any) -> Any:
     """Without hidden fields at any depth, and without list entries of other applications."""
+    if not policy.hidden_fields and policy.sites is None:
+        return data
     if isinstance(data, list):
         kept = (item for item in data if not isinstance(item, dict) or policy.allows_site(item.get("applicationCode")))
         return [visible(policy, item) for item in kept]

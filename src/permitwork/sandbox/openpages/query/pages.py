@@ -66,6 +66,7 @@ def _is_set(asked: Json, name: str) -> bool:
 
 def _run(context: Context, sql: str) -> list[Any]:
     connection = context.call.store.connection
+    connection.execute("pragma automatic_index = off")  # SQLite would prefer one to a join's look-up by key.
     deadline = time.monotonic() + TIMEOUT_SECONDS
     connection.set_progress_handler(lambda: time.monotonic() > deadline, 100_000)
     try:

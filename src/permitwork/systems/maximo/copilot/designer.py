@@ -1,5 +1,6 @@
 """Shows an application's controls, and stages edits to them as a change of its one MAXPRESENTATION row."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -36,7 +37,8 @@ async def design(call: Call, maximo: "Maximo", args: "AppEdit") -> Result:
     if not args.ops:
         return _shown(call, presentation, args)
     shape = await maximo.shape(_STRUCTURE, [(_CHILD,)])
-    row = Edit(values=record.children[_CHILD][0].keys | {_FIELD: _edited(presentation, args.ops).xml}, action="change")
+    edited = await asyncio.to_thread(_edited, presentation, args.ops)  # Each edit reads the whole XML again.
+    row = Edit(values=record.children[_CHILD][0].keys | {_FIELD: edited.xml}, action="change")
     merge(change, shape, record, Edit(children={_CHILD: [row]}))
     step: Step = step_for(_STRUCTURE, shape, record, change)
     ws_id = await stage_steps(call, maximo, [step], into)

@@ -53,13 +53,18 @@ def _echoed_rows(changes: Sequence[Change], member: Json, path: str) -> dict[str
     echo: dict[str, Value] = {}
     for child in {name for change in changes for name in change.children}:
         written = [row for change in changes for row in change.children.get(child, ()) if row.op != "delete"]
+        by_field: dict[str, dict[Value, FieldChange]] = {}
+        for name, new in (item for change in written for item in change.fields.items()):
+            by_field.setdefault(name, {})[new.after] = new
+        parents = [change for change in written if change.children]
         for row in member.get(child) or ():
             place = row_path(path, child, row.get("href", ""))
-            ours = {
-                f"{place}/{name}": new.after
-                for change in written
-                for name, new in change.fields.items()
-                if new.is_met_by(value_of(row, name))
-            }
-            echo |= (ours | {place: stamp_of(row)} if ours else {}) | _echoed_rows(written, row, place)
+            met = {name: _met_by(value_of(row, name), by_value) for name, by_value in by_field.items()}
+            ours = {f"{place}/{name}": new.after for name, new in met.items() if new}
+            echo |= (ours | {place: stamp_of(row)} if ours else {}) | _echoed_rows(parents, row, place)
     return echo
+
+
+def _met_by(stored: Value, by_value: dict[Value, FieldChange]) -> FieldChange | None:
+    """Most values come back as they were written, and need no search."""
+    return by_value.get(stored) or next((new for new in by_value.values() if new.is_met_by(stored)), None)
