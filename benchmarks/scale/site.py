@@ -47,7 +47,7 @@ class Site:
         self.url = f"http://127.0.0.1:{port}"
         self.environment = {
             "HOME": str(folder),
-            "PYTHONPATH": os.pathsep.join(sys.path),
+            "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
             "MEMORY_CAP_MB": "0",
             "MCP_DATA_BASE_DIR": str(folder),
             "MCP_FILES_DIR": str(self.files),

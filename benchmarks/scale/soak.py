@@ -18,7 +18,7 @@ from tests.support.agent import WORK_ORDERS
 SAMPLES = 40
 DAYS_A_SAMPLE = 8  # In all, less than the audit trail's retention.
 _HOUSEKEEPING_SECONDS = 1.5
-_MOST_GROWTH = 1.05  # Of the last quarter over the third. The mix is random.
+_MOST_GROWTH = 1.05  # Of the last quarter over the third.
 
 
 class Sample(NamedTuple):
@@ -98,6 +98,12 @@ MIX = {
 }
 
 
+def _jobs():
+    """In random order, but each hundred holds the same mix, so that chance does not look like growth."""
+    while True:
+        yield from dice.sample([*MIX], sum(MIX.values()), counts=MIX.values())
+
+
 def _table_megabytes(file):
     """With their indexes."""
     statement = "select tbl_name, sum(pgsize) from dbstat join sqlite_master using (name) group by 1"
@@ -111,11 +117,11 @@ def _growth(samples, measure):
     return statistics.mean(figures[-quarter:]) / statistics.mean(figures[-2 * quarter : -quarter])
 
 
-async def _sample(site, calls_wanted, day):
+async def _sample(site, jobs, calls_wanted, day):
     """Taken after a day's calls, when the store holds most."""
     calls, cpu = site.agent.calls, site.cpu_seconds
     while site.agent.calls < calls_wanted:
-        await dice.choices([*MIX], [*MIX.values()])[0](site)
+        await next(jobs)(site)
     cpu_ms = (site.cpu_seconds - cpu) * 1000 / max(1, site.agent.calls - calls)
     tables = _table_megabytes(site.folder / "data" / "permitwork.db")
     files = sum(file.stat().st_size for file in site.folder.glob("data/permitwork.db*")) / 2**20
@@ -126,12 +132,12 @@ async def _sample(site, calls_wanted, day):
 async def run(scratch, calls, transport):
     """Prints every sample. Gives the text for the manual, and what went wrong."""
     await data.fill(scratch, 1)
-    samples = []
+    samples, jobs = [], _jobs()
     click.echo(table(_HEADINGS, []))
     with sandboxes(scratch) as reach:
         async with running_site(scratch, transport, reach) as site:
             for number in range(SAMPLES):
-                sample, tables = await _sample(site, calls * (number + 1) // SAMPLES, number * DAYS_A_SAMPLE + 1)
+                sample, tables = await _sample(site, jobs, calls * (number + 1) // SAMPLES, number * DAYS_A_SAMPLE + 1)
                 samples.append(sample)
                 click.echo(table(sample.cells, []).splitlines()[0])
                 await site.move_clock(DAYS_A_SAMPLE * 24)
