@@ -85,11 +85,8 @@ def megabytes(pid, measure="VmRSS"):
     return int(Path(f"/proc/{pid}/status").read_text().partition(f"{measure}:")[2].split()[0]) / 1024
 
 
-def child_megabytes():
-    (child,) = (
-        pid for thread in Path("/proc/self/task").iterdir() for pid in (thread / "children").read_text().split()
-    )
-    return megabytes(child)
+def children():
+    return {pid for thread in Path("/proc/self/task").iterdir() for pid in (thread / "children").read_text().split()}
 
 
 def table(headings, rows):

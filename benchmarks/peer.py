@@ -18,8 +18,7 @@ from permitwork.sandbox.maximo import MaximoSandbox
 
 PEER = "maximo-enterprise-mcp"
 PEER_VERSION = "1.1.0"
-OURS = [sys.executable, "-m", "permitwork"]
-BARE = [sys.executable, str(Path(__file__).with_name("bare_server.py"))]
+ROOT = Path(__file__).parents[1]
 _FOOTPRINT = (  # For each member of a Footprint: its title, its form, and our target as a ratio to the peer.
     ("Tools", "{:.0f}", None),
     ("Tool listing", "{:,.0f} tokens", None),
@@ -34,21 +33,25 @@ _FOOTPRINT = (  # For each member of a Footprint: its title, its form, and our t
 class Bench:
     def __init__(self, maximo, folder, rounds):
         self.maximo, self.folder, self.rounds = maximo, folder, rounds
+        self.python = folder / "ours" / "bin" / "python"
+        self.our_command = [self.python, "-m", "permitwork"]
         self.peer_command = [folder / "peer" / "bin" / PEER]
         self.ratios = []
 
-    def install_peer(self):
-        """In an environment of its own, since it adds top-level modules named `core` and `tools`."""
-        subprocess.run(["uv", "venv", "--quiet", self.folder / "peer"], check=True)
-        install = ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", self.folder / "peer"]
-        subprocess.run([*install, f"{PEER}=={PEER_VERSION}"], check=True, cwd=self.folder)
+    def install(self):
+        """Each as a user would, in an environment of its own."""
+        ours = ["--constraints", ROOT / "constraints.txt", "--reinstall-package", "permitwork", ROOT]
+        for name, wanted in {"ours": ours, "peer": [f"{PEER}=={PEER_VERSION}"]}.items():
+            subprocess.run(["uv", "venv", "--quiet", "--python", sys.executable, self.folder / name], check=True)
+            install = ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", self.folder / name]
+            subprocess.run([*install, *wanted], check=True, cwd=self.folder)
 
     def our_settings(self, data="warm"):
         reach = {"MAXIMO_URL": self.maximo.url, "MAXIMO_API_KEY": self.maximo.api_key}
         return reach | {"MCP_DATA_BASE_DIR": str(self.folder / data), "MCP_RECONCILE_ON_STARTUP": "false"}
 
     def ours(self, data="warm"):
-        return session(OURS, self.our_settings(data), self.folder)
+        return session(self.our_command, self.our_settings(data), self.folder)
 
     def peer(self):
         settings = {
@@ -106,7 +109,8 @@ class Bench:
             yield [job.title, _cell(ours), _cell(peer) if peer else "no such tool", *ratios]
 
     async def server_table(self):
-        servers = {"Permitwork": self.ours, PEER: self.peer, "Bare MCP SDK": lambda: session(BARE, {}, self.folder)}
+        bare = [self.python, str(ROOT / "benchmarks" / "bare_server.py")]
+        servers = {"Permitwork": self.ours, PEER: self.peer, "Bare MCP SDK": lambda: session(bare, {}, self.folder)}
         self.maximo.latency_ms = 0
         measured = await footprints(servers, self.maximo, 2 * self.rounds + 1)
         rows = []
@@ -116,7 +120,8 @@ class Bench:
         return table(["", *servers, "Ratio"], rows)
 
     def command_table(self):
-        ratios, sdk = command_ratios(self.our_settings() | {"HOME": str(self.folder)}, self.folder, 2 * self.rounds + 1)
+        environment = self.our_settings() | {"HOME": str(self.folder)}
+        ratios, sdk = command_ratios(self.python, environment, self.folder, 2 * self.rounds + 1)
         headings = ["Importing the SDK", *(f"`{command}`" for command in ratios)]
         return table(headings, [[f"1 ({sdk:.2f} s)", *(f"{ratio:.2f}" for ratio in ratios.values())]])
 
@@ -155,8 +160,10 @@ def _cell(cost):
 def main(work_orders, latency_ms, rounds):
     with tempfile.TemporaryDirectory() as folder, MaximoSandbox(work_orders, latency_ms) as maximo:
         bench = Bench(maximo, Path(folder), rounds)
-        bench.install_peer()
-        subprocess.run([*OURS, "sync"], env=bench.our_settings(), cwd=folder, check=True, capture_output=True)
+        bench.install()
+        subprocess.run(
+            [*bench.our_command, "sync"], env=bench.our_settings(), cwd=folder, check=True, capture_output=True
+        )
         sections = asyncio.run(bench.sections())
     for name, text in sections.items():
         click.echo(text + "\n")

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import cache
-from http.cookiejar import CookieJar, DefaultCookiePolicy
+from http.cookiejar import CookieJar
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -183,10 +183,17 @@ class Upstream:
 _public_trust = cache(httpx2.create_ssl_context)
 
 
+class _NoCookies(CookieJar):
+    """Callers share a client, so it must keep nobody's session."""
+
+    def extract_cookies(self, response: object, request: object) -> None:
+        pass
+
+
 def _client(host: str, trust: ssl.SSLContext, timeout: float | None, keep_alive: int) -> httpx2.AsyncClient:
     try:
         return httpx2.AsyncClient(
-            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+            cookies=_NoCookies(),
             follow_redirects=False,
             verify=trust,
             trust_env=not is_loopback(host),  # A proxy would be given the credentials, and cannot reach this machine.
