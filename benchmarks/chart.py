@@ -13,22 +13,21 @@ class Ratio(NamedTuple):
 
 
 def bar_chart(ratios, peer):
-    width, height = _LEFT + _PEER + 60, _TOP + _ROW * len(ratios) + 36
+    width, height = _LEFT + _PEER + 80, _TOP + _ROW * len(ratios) + 36
     peer_at, bottom = _LEFT + _PEER, _TOP + _ROW * len(ratios)
     shapes = [
         f'<rect width="{width}" height="{height}" fill="#fff"/>',
         f'<text x="{peer_at}" y="24" text-anchor="end" font-weight="bold">{escape(peer)} = 1</text>',
         f'<path d="M{peer_at} {_TOP - 8}V{bottom}" stroke="#555"/>',
-        f'<text x="{_LEFT}" y="{bottom + 22}" fill="#555">Shorter is better. A tick marks the target.</text>',
+        f'<text x="{_LEFT}" y="{bottom + 22}" fill="#555">Shorter is better. A tick marks a target: green meets it, orange misses.</text>',
     ]
     for row, (title, value, target) in enumerate(ratios):
         top, length = _TOP + _ROW * row, round(value * _PEER)
-        colour = "#c2710c" if target and value > target else "#2a7f78"
-        label_at = _LEFT + max(length, round((target or 0) * _PEER)) + 8
+        colour = "#8d99a6" if target is None else "#c2710c" if value > target else "#2a7f78"
         shapes += [
             f'<text x="{_LEFT - 10}" y="{top + 13}" text-anchor="end">{escape(title)}</text>',
             f'<rect x="{_LEFT}" y="{top}" width="{length}" height="17" fill="{colour}"/>',
-            f'<text x="{label_at}" y="{top + 13}">{value:.2f}</text>',
+            f'<text x="{width - 10}" y="{top + 13}" text-anchor="end">{value:.2f}</text>',
             f'<path d="M{_LEFT + target * _PEER:.0f} {top - 2}v21" stroke="#111" stroke-width="2"/>' if target else "",
         ]
     frame = f'xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-family="sans-serif"'
