@@ -4,6 +4,7 @@ from html import escape
 from typing import NamedTuple
 
 _LEFT, _PEER, _ROW, _TOP = 330, 400, 24, 40  # In pixels. _PEER is the length of a ratio of 1.
+_LEGEND = "Shorter is better. A tick marks a target: green meets it, orange misses."
 
 
 class Ratio(NamedTuple):
@@ -19,7 +20,7 @@ def bar_chart(ratios, peer):
         f'<rect width="{width}" height="{height}" fill="#fff"/>',
         f'<text x="{peer_at}" y="24" text-anchor="end" font-weight="bold">{escape(peer)} = 1</text>',
         f'<path d="M{peer_at} {_TOP - 8}V{bottom}" stroke="#555"/>',
-        f'<text x="{_LEFT}" y="{bottom + 22}" fill="#555">Shorter is better. A tick marks a target: green meets it, orange misses.</text>',
+        f'<text x="{_LEFT}" y="{bottom + 22}" fill="#555">{_LEGEND}</text>',
     ]
     for row, (title, value, target) in enumerate(ratios):
         top, length = _TOP + _ROW * row, round(value * _PEER)
