@@ -3,10 +3,14 @@
 from collections import Counter
 
 from tests.campaign.trials import SITE, Effect
-from tests.campaign.troubles import LOST_REPLIES, is_write
+from tests.campaign.troubles import LOST_REPLIES, RIVALS, is_write
 
 WATCHED = (("workorder", "description"), ("workorder", "justifypriority"), ("worklog", "description"))
-QUALIFIED_STATES = {("failed", "stored only in part"): "stored in part", ("unknown", "may be ours"): "lookalike"}
+QUALIFIED_STATES = {
+    ("failed", "stored only in part"): "stored in part",
+    ("unknown", "may be ours"): "lookalike",
+    ("unknown", "another change hides"): "overtaken",
+}
 WRONGS = ("unapproved write", "duplicate", "lost update", "false applied", "false failed", "needless unknown")
 
 
@@ -78,6 +82,8 @@ class Judge:
             wrong = (is_stored and "false failed") or (not is_touched and "false applied")
         elif state == "lookalike":  # After an error, a new record that may be ours with other values.
             wrong = is_stored and "rival just after the write" not in trial.struck and "needless unknown"
+        elif state == "overtaken":  # After an error, a value that is neither the old one nor ours.
+            wrong = trial.struck.isdisjoint(RIVALS) and "needless unknown"
         elif state == "unknown":
             was_answered = not with_kills and trial.struck.isdisjoint(LOST_REPLIES)
             is_plain_to_see = is_stored and not trial.struck & {

@@ -1,5 +1,6 @@
 """A plan's page at one record and at ten thousand."""
 
+import html
 import re
 
 from permitwork.console.changes import groups_of, totals_of
@@ -61,3 +62,23 @@ async def test_a_large_plan_is_paged_and_every_record_can_be_reached(serve, visi
     assert re.findall(r"<q>WO-(\d+)</q>", last) == [str(n) for n in range(900, 1200)]
     assert "<q>new 1176</q>" in (await person.get(f"{link}?q=wo-1176")).text
     assert "reason 6" in (await person.get(f"{link}?tab=remarks&kind=skipped")).text
+
+
+async def test_an_undo_says_so_and_a_lone_record_is_described(serve, propose, visitor, maximo):
+    agent, person = await serve(MCP_PROFILE="full"), await visitor()
+    first = await propose(agent, justifypriority="Urgent")
+    await person.sign_in(agent)
+    await person.decide(first["planId"])
+    await agent.call("ws_commit", wsId=first["wsId"])
+    [order] = maximo.sql("select description from workorder where justifypriority = 'Urgent'")
+    ws_id = (await agent.call("ws_undo", planId=first["planId"]))["wsId"]
+    undo = await agent.call("ws_commit", wsId=ws_id)
+    shown = (await person.get(f"/plans/{undo['planId']}")).text
+    assert ", to undo <a" in shown
+    assert order["description"] in html.unescape(shown)
+    assert f"undoes: {first['planId']}" in (await agent.call("maximo_get_audit_logs", wsId=ws_id)).text
+
+    rest_id = re.search(r"\d+/BEDFORD", shown)[0]
+    await agent.call("ws_update_field", wsId=ws_id, restId=rest_id, field="wopriority", value=9)
+    edited = await agent.call("ws_commit", wsId=ws_id)
+    assert "to undo" not in (await person.get(f"/plans/{edited['planId']}")).text

@@ -4,12 +4,14 @@ import asyncio
 import threading
 import time
 from contextlib import closing
+from dataclasses import replace
 
 import psycopg
 import pytest
 
 from permitwork.store.database import Store
-from permitwork.store.rows import AuditEntry, AuditSearch
+from permitwork.store.rows import AuditEntry, AuditSearch, PlanStep, WorkingSet
+from tests.store.test_migrations import PLAN
 
 
 @pytest.fixture
@@ -70,3 +72,28 @@ async def test_postgresql_writers_take_turns_whatever_the_default_isolation_and_
         await asyncio.to_thread(has_turn.wait, 10)
         assert await other.write(kept()) == {"first": 1}
         await writing
+
+
+async def test_a_nul_in_one_step_does_not_stop_queries_over_steps(store):
+    step = {"op": "create", "subject": "ASSET", "about": "a\0b \\u0000"}
+
+    def work(tx):
+        tx.working_sets.add(WorkingSet("ws", "me", PLAN.connection, "ASSET", 1))
+        tx.working_sets.append_staged("ws", [step])
+        tx.plans.add(PLAN, [[step]])
+        tx.plans.journal(PLAN.id, [PlanStep(0, {}, "sent", {"reply": {"ref": "_made", "message": "\0"}})])
+        return tx.working_sets.has_lines("ws"), tx.plans.records_made_beside(replace(PLAN, id="other"), "ASSET")
+
+    assert await store.write(work) == (False, {"_made"})
+
+
+async def test_old_work_is_removed_only_for_the_connections_named(store):
+    def left_after(tx, connections):
+        tx.plans.remove_finished(connections, before=3, limit=9)
+        tx.working_sets.remove_abandoned(connections, before=3)
+        return bool(tx.plans.get(PLAN.id)), bool(tx.working_sets.get("ws", "me"))
+
+    await store.write(lambda tx: tx.plans.add(PLAN, []))
+    await store.write(lambda tx: tx.working_sets.add(WorkingSet("ws", "me", PLAN.connection, "ASSET", 1)))
+    assert await store.write(lambda tx: left_after(tx, ["another"])) == (True, True)
+    assert await store.write(lambda tx: left_after(tx, [PLAN.connection])) == (False, False)

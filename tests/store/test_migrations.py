@@ -61,7 +61,7 @@ def test_a_migration_that_rebuilds_a_table_keeps_the_rows_that_refer_to_it(tmp_p
     bring_up_to_date(engines.reads, engines.writes, Migrations(scripts))
     with engines.writes.begin() as connection:
         assert Plans(connection).count_steps(PLAN.id) == {"pending": 1}
-        Plans(connection).remove_finished(before=3, limit=1)
+        Plans(connection).remove_finished([PLAN.connection], before=3, limit=1)
         assert Plans(connection).count_steps(PLAN.id) == {}
     engines.dispose()
 

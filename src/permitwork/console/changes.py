@@ -18,6 +18,7 @@ class Group(NamedTuple):
     lines: Sequence[Line]
     records: list[str]
     number: int = 0
+    about: str = ""  # Of its record, if it has only one.
 
     def mentions(self, text: str, titles: Mapping[str, str]) -> bool:
         in_lines = (part for line in self.lines for part in (*line, titles.get(line.field)))
@@ -44,7 +45,11 @@ def groups_of(steps: Sequence[Step]) -> list[Group]:
         *sorted(updates, key=lambda group: -len(group.records)),
         *_whole_groups([step for step in steps if step.op in ("create", "action")]),
     ]
-    return [group._replace(number=number) for number, group in enumerate(groups)]
+    abouts = {(step.subject, step.label): step.about for step in steps}
+    return [
+        group._replace(number=number, about=abouts[group.subject, group.records[0]] if len(group.records) == 1 else "")
+        for number, group in enumerate(groups)
+    ]
 
 
 def _field_groups(updates: Sequence[Step]) -> Iterator[Group]:

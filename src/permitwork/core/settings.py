@@ -21,6 +21,7 @@ class Trust(Enum):
     SECRET = auto()
     PERSONAL = auto()  # Part of a credential, which a caller may replace with their own.
     WITH_SECRETS = auto()  # Could misuse a secret, so `.env` may set it only if every secret is there too.
+    DESTROYS = auto()  # Decides when stored work is removed, so `.env` may not set it.
     LOOSENS = auto()  # A switch that loosens safety, so `.env` may only turn it off.
 
 
@@ -134,8 +135,10 @@ class Settings(SettingsGroup):
     ] = 24
     plan_days: Annotated[
         Positive,
-        setting("MCP_PLAN_DAYS", "Days that a finished plan can be undone, and that untouched staged work is kept"),
-        Trust.WITH_SECRETS,
+        setting(
+            "MCP_PLAN_DAYS", "Days that a finished plan can be undone, and untouched staged work is kept. Not from .env"
+        ),
+        Trust.DESTROYS,
     ] = 90
 
     @property
@@ -196,6 +199,8 @@ class Sources:
         remedy = "set it in the environment or with a flag, since an agent may be able to write .env"
         if self._dotenv.get("MCP_APPROVAL") == "client":
             raise Failure("untrusted_setting", ".env cannot set MCP_APPROVAL=client", remedy)
+        for name in self._dotenv.keys() & variables_with(Trust.DESTROYS, groups):
+            raise Failure("untrusted_setting", f".env cannot set {name}", remedy)
         for name in variables_with(Trust.LOOSENS, groups):
             if self._dotenv.get(name, "false").lower() not in ("false", "0", "no", "off"):
                 raise Failure("untrusted_setting", f".env cannot switch on {name}", remedy)

@@ -54,15 +54,16 @@ class Plans(Queries):
             query = query.where(plan_steps.c.state.in_(states))
         return [PlanStep(*row) for row in self._db.execute(query.limit(limit))]
 
-    def remove_finished(self, before: float, limit: int) -> None:
-        old = select(plans.c.id).where(plans.c.created_at < before, plans.c.finished_at < before).limit(limit)
+    def remove_finished(self, connections: Collection[str], before: float, limit: int) -> None:
+        is_old = (plans.c.created_at < before) & (plans.c.finished_at < before)
+        old = select(plans.c.id).where(plans.c.connection.in_(connections), is_old).limit(limit)
         if ids := list(self._db.scalars(old)):
             self._db.execute(update(working_sets).where(working_sets.c.plan_id.in_(ids)).values(plan_id=None))
             self._db.execute(delete(plans).where(plans.c.id.in_(ids)))
 
     def records_made_beside(self, plan: Plan, subject: str) -> set[str]:
         """What other plans, which had not ended when this one was made, are known to have created."""
-        step, journal = plan_steps.c.step, plan_steps.c.journal
+        step, journal = self._searchable(plan_steps.c.step), self._searchable(plan_steps.c.journal)
         record = func.coalesce(journal["ref"].as_string(), journal["reply", "ref"].as_string())
         overlaps = plans.c.finished_at.is_(None) | (plans.c.finished_at >= plan.created_at)
         others = select(plans.c.id).where(plans.c.connection == plan.connection, plans.c.id != plan.id, overlaps)

@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Insert, Select, Table, func, select
+from sqlalchemy import JSON, ColumnElement, Connection, Insert, Select, Table, Text, cast, func, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
@@ -11,6 +11,12 @@ from sqlalchemy.sql.compiler import SQLCompiler
 class Queries:
     def __init__(self, connection: Connection) -> None:
         self._db = connection
+
+    def _searchable(self, document: ColumnElement[Any]) -> ColumnElement[Any]:
+        """PostgreSQL stores JSON that holds a NUL, but then refuses to look into any part of it."""
+        if self._db.dialect.name == "sqlite":
+            return document
+        return cast(func.replace(cast(document, Text), r"\u0000", r"\u0020"), JSON)
 
     def _lowered(self, text: ColumnElement[Any]) -> ColumnElement[Any]:
         """In every alphabet, where SQLite's own function knows only ASCII."""

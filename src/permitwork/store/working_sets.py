@@ -1,6 +1,6 @@
 """Queries on working sets, their loaded rows and their staged steps."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from pydantic_core import to_json
@@ -37,11 +37,15 @@ class WorkingSets(Queries):
     def remove(self, ws_id: str) -> None:
         self._db.execute(delete(working_sets).where(working_sets.c.id == ws_id))
 
-    def remove_idle(self, before: float, even_if_staged_before: float) -> None:
+    def remove_idle(self, before: float) -> None:
+        has_staged = exists().where(staged_steps.c.ws_id == working_sets.c.id)
+        self._db.execute(delete(working_sets).where(working_sets.c.touched_at < before, ~has_staged))
+
+    def remove_abandoned(self, connections: Collection[str], before: float) -> None:
+        """With what they hold staged."""
         sets = working_sets.c
-        has_staged = exists().where(staged_steps.c.ws_id == sets.id)
-        is_abandoned = (sets.touched_at < even_if_staged_before) & sets.plan_id.is_(None)
-        self._db.execute(delete(working_sets).where(sets.touched_at < before, ~has_staged | is_abandoned))
+        abandoned = sets.connection.in_(connections) & (sets.touched_at < before) & sets.plan_id.is_(None)
+        self._db.execute(delete(working_sets).where(abandoned))
 
     def of_plan(self, plan_id: str) -> list[str]:
         return list(self._db.scalars(select(working_sets.c.id).where(working_sets.c.plan_id == plan_id)))
@@ -65,7 +69,7 @@ class WorkingSets(Queries):
 
     def has_lines(self, ws_id: str) -> bool:
         """Whether a staged step may depend on another."""
-        step = staged_steps.c.step
+        step = self._searchable(staged_steps.c.step)
         in_line = (step["op"].as_string() == "action") | step["sequence"].as_string().is_not(None)
         return bool(self._db.scalar(select(exists().where(staged_steps.c.ws_id == ws_id, in_line))))
 

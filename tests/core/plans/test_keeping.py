@@ -4,7 +4,12 @@ import asyncio
 import time
 from types import SimpleNamespace
 
+import pytest
+
+from permitwork.core.errors import Failure
+from permitwork.core.local import local_user
 from permitwork.core.plans import worker
+from permitwork.core.settings import Settings, Sources
 from permitwork.store.rows import AuditSearch
 from tests.core.plans.helpers import NEW, commit, stage_new, still_staged, trouble
 from tests.support.agent import WORK_ORDERS
@@ -45,3 +50,25 @@ async def test_a_row_without_an_id_is_known_again_after_its_plan_has_gone(connec
     await days_pass(agent, monkeypatch, 91, plans_left=0)
     maximo.sql("update workorder set description = 'Reworded' where description = ?", [NEW["description"]])
     assert (await agent.call("maximo_import", osName=WORK_ORDERS, path="work.csv"))["creates"] == 0
+
+
+async def test_a_row_without_an_id_can_be_given_a_status_in_the_plan_that_makes_it(connect, maximo):
+    agent = await connect(MCP_PROFILE="full")
+    staged = await agent.call("maximo_import", osName=WORK_ORDERS, csv="siteid,description\nBEDFORD,From a file")
+    await agent.call("maximo_plan_status_change", wsId=staged["wsId"], newStatus="WAPPR")
+    assert (await commit(agent, staged["wsId"]))["state"] == "applied"
+
+
+async def test_the_working_set_that_was_used_last_is_the_latest(agent):
+    first = (await agent.query("wonum = '1003'"))["wsId"]
+    await agent.query("wonum = '1004'")
+    await agent.call("ws_load", wsId=first)
+    key = agent.runtime.connections["maximo"].key
+    assert (
+        await agent.runtime.store.read(lambda tx: tx.working_sets.latest_query(local_user(), key, WORK_ORDERS)) == first
+    )
+
+
+def test_a_dotenv_file_cannot_shorten_how_long_work_is_kept():
+    with pytest.raises(Failure, match="cannot set MCP_PLAN_DAYS"):
+        Sources({}, {"MCP_PLAN_DAYS": "1"}).check_dotenv([Settings])

@@ -138,7 +138,7 @@ async def test_a_row_that_the_system_rewrote_is_not_added_again(agent, maximo, f
     ws_id = await stage(agent, {"worklog": [{"description": "Checked the seal"}]})
     trouble(maximo, *fault)
     answer = await commit(agent, ws_id)
-    assert counts(answer) == ("failed", 0, 1, 0)
+    assert counts(answer) == (("unknown", 0, 0, 1) if fault else ("failed", 0, 1, 0))
     assert "a different row is new" in answer.text
     assert await still_staged(agent, ws_id) == []
 
@@ -196,3 +196,26 @@ async def test_a_commit_waits_out_a_system_that_cannot_be_read_back(connect, max
     maximo.inject(Fault("status", lambda request: not is_write(request) and bool(writes(maximo))))
     assert counts(await outcome(agent, (await commit(agent, ws_id))["planId"])) == ("applied", 1, 0, 0)
     assert len(writes(maximo)) == 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "statement"),
+    [
+        ({"description": "Ours"}, f"update workorder set description = 'Theirs' where {ORDER}"),
+        ({"description": "Ours", "wopriority": 9}, f"update workorder set description = 'Theirs' where {ORDER}"),
+        ({"description": "Ours"}, f"delete from workorder where {ORDER}"),
+        (
+            {"worklog": [{"description": "Ours"}]},
+            "update worklog set description = 'Theirs' where description = 'Ours'",
+        ),
+    ],
+)
+async def test_a_write_stored_despite_an_error_and_overwritten_at_once_is_not_called_failed(
+    agent, maximo, fields, statement
+):
+    ws_id = (await agent.query(ORDER))["wsId"]
+    await agent.call("ws_multi_update", wsId=ws_id, updates=[{"restId": "#1", "fields": fields}])
+    rival(maximo, statement, after=True)
+    trouble(maximo, "500 after storing")
+    assert counts(await commit(agent, ws_id)) == ("unknown", 0, 0, 1)
+    assert await still_staged(agent, ws_id) == []

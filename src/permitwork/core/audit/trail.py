@@ -49,7 +49,8 @@ def _decision(plan: Plan) -> dict[str, Any]:
 
 def _about(plan: Plan) -> dict[str, Any]:
     note = plan.decided_how == "client" and _CLIENT_NOTE
-    return _decision(plan) | given(note=note, reason=plan.reason, address=plan.address, digest=plan.digest)
+    remarks = given(note=note, reason=plan.reason, undoes=plan.review.get("undoes"))
+    return _decision(plan) | remarks | given(address=plan.address, digest=plan.digest)
 
 
 def _step_entry(plan: Plan, outcome: Outcome) -> AuditEntry:

@@ -103,7 +103,7 @@ async def ways_to_decide(call: Call, plan: Plan, *, open_browser: bool) -> Advic
     opened = bool(pages and link and open_browser and await pages.open(plan.id))
     places = ["in the browser tab just opened"] if opened else ["at link"] if link else []
     if not call.grants.is_remote and not any(question.secret for question in questions):
-        places.append(f"with `permitwork approve {plan.id}` at a terminal")
+        places.append(f"with `permitwork approve {plan.id}` or `permitwork ui` at a terminal")
     findings = Findings.model_validate(plan.review)
     may_lack_a_way = open_browser and not opened and not questions and not call.grants.is_remote
     what = "the commit is paused. A person answers" if questions else "nothing is written yet. A person decides"

@@ -95,6 +95,7 @@ class Comparison:
     problems: list[str] = field(default_factory=list)
     seen_any: bool = False
     in_doubt: bool = False  # A row appeared that may be ours, altered by the system, or someone else's.
+    overtaken: bool = False  # Something that we change is neither as it was nor as we sent it.
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,7 @@ class Comparer:
                 result.seen_any = True
             else:
                 result.missing.fields[name] = staged.model_copy(update={"before": value})
+                result.overtaken |= not same(staged.kind, staged.before, value)
                 result.problems.append(f"{place}{name} is {show(value)}, not {show(staged.after)}")
         for name, changes in change.children.items():
             self._compare_rows(result, name, changes, record.children.get(name, []), path, place)
@@ -145,6 +147,7 @@ class Comparer:
                 )
             elif change.op == "delete" or row is None:
                 missing = change
+                result.overtaken |= change.op == "update"
                 result.problems.append(f"{label} {'is still there' if row else 'was not stored'}")
             else:
                 inner = self.compare(change, row, row_path(path, name, row.ref), f"{label}.")
@@ -152,6 +155,7 @@ class Comparer:
                 result.problems += inner.problems
                 result.seen_any |= inner.seen_any
                 result.in_doubt |= inner.in_doubt
+                result.overtaken |= inner.overtaken
             for side, part in ((result.stored, stored), (result.missing, missing)):
                 if part and not part.is_empty:
                     side.children.setdefault(name, []).append(part)

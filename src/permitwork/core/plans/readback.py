@@ -14,6 +14,7 @@ from permitwork.core.system import Connector, Wanted
 from permitwork.store.rows import StepState
 
 _PAUSES_FOR_A_SLOW_WRITE = (0.3, 1.2)
+_OVERTAKEN = "another change hides whether ours was stored first"
 _NO_REPLY = Reply(verdict=Verdict.UNANSWERED, message="the process stopped before an answer came")
 
 
@@ -112,6 +113,8 @@ def _judge_vanished(outcome: Outcome) -> None:
         outcome.conclude(StepState.ACCEPTED, "the record was gone when we read it back")
     elif outcome.step.op == "create":
         _conclude_unknown(outcome, "the new record cannot be read")
+    elif reply.verdict is Verdict.ERRORED:
+        _conclude_unknown(outcome, f"{_OVERTAKEN}: the record is no longer there")
     else:
         _conclude_unseen(outcome, "the record is no longer there")
 
@@ -136,10 +139,12 @@ def _as_we_left_it(record: Record, echo: Mapping[str, Value], stamp: Value, path
 def _judge_change(outcome: Outcome, record: Record, comparison: Comparison) -> None:
     journal, reply = outcome.journal, _reply(outcome)
     problems = "; ".join(comparison.problems)
+    if reply.verdict is Verdict.ERRORED and (comparison.overtaken or comparison.in_doubt):
+        _conclude_unknown(outcome, f"{_OVERTAKEN}: {problems}")
+        return
     if not comparison.seen_any:
         if problems:
-            may_have_written = reply.verdict is Verdict.ACCEPTED or comparison.in_doubt
-            journal.missing = comparison.missing if may_have_written else None
+            journal.missing = comparison.missing if reply.verdict is Verdict.ACCEPTED else None
             _conclude_unseen(outcome, problems)
         else:
             _conclude_unprovable(outcome)
@@ -191,7 +196,7 @@ def _conclude_unseen(outcome: Outcome, observed: str) -> None:
     elif reply.verdict is Verdict.ACCEPTED:
         outcome.conclude(StepState.FAILED, f"the system reported success, but {observed}")
     else:
-        outcome.conclude(StepState.FAILED, reply.message + (f"; {observed}" if outcome.journal.missing else ""))
+        outcome.conclude(StepState.FAILED, reply.message)
 
 
 def _conclude_unknown(outcome: Outcome, observed: str) -> None:

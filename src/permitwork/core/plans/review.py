@@ -32,6 +32,7 @@ class Findings(Document):
     records: int = 0
     subjects: list[str] = Field(default_factory=list)
     title: str = ""  # What is asked for, where a count of records would not say it.
+    undoes: str = ""  # The plan of which every step is an inverse.
     titles: dict[str, str] = Field(default_factory=dict)  # What people call a subject or field, if not by its name.
     part_size: int | None = None  # For a plan that is kept in parts, which has one step for each record.
     overview: dict[str, int] = Field(default_factory=dict)  # Of such a plan: records by `op subject` and by field.
@@ -66,6 +67,7 @@ class Review:
     def absorb(self, part: "Review") -> None:
         """Takes in all of one part's review but its steps."""
         findings, theirs = self.findings, part.findings
+        findings.undoes = theirs.undoes if not findings.records or findings.undoes == theirs.undoes else ""
         findings.records += theirs.records
         findings.subjects = list(dict.fromkeys([*findings.subjects, *theirs.subjects]))
         findings.audited = theirs.audited
@@ -96,6 +98,7 @@ async def review_steps(connector: "Connector", staged: Sequence[Step], guards: S
     findings = review.findings
     findings.subjects = list(dict.fromkeys(step.subject for step in steps))
     findings.records = len({step.counted_as for step in steps})
+    findings.undoes = steps[0].undoes if len({step.undoes for step in steps}) == 1 else ""
     findings.only_reads = bool(steps) and all(step.only_reads for step in steps)
     findings.audited = connector.settings.audit_enabled
     for subject in findings.subjects:

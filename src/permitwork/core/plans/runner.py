@@ -133,11 +133,12 @@ class Runner:
         if not outcomes:
             return []
         subject = outcomes[0].step.subject
-        imported = await self._imports.made_from(subject, [outcome.step for outcome in outcomes])
-        for outcome in outcomes:
+        creates = [outcome for outcome in outcomes if outcome.step.op == "create"]
+        imported = await self._imports.made_from(subject, [outcome.step for outcome in creates])
+        for outcome in creates:
             if (twin := imported.get(outcome.step.ref)) and holds(outcome.step, twin.values):
                 outcome.conclude(StepState.STALE, "another plan has imported this row since the preview")
-        await self._finder.note_what_exists([one for one in outcomes if one.step.op == "create"])
+        await self._finder.note_what_exists(creates)
         refs = [outcome.journal.ref for outcome in outcomes if outcome.journal.ref]
         wanted = Wanted.for_steps(outcome.step for outcome in outcomes)
         records = await self._connector.read(subject, refs, wanted) if refs else {}

@@ -83,6 +83,7 @@ class Step(Change):
     expects: dict[str, Value] = Field(default_factory=dict)  # Status and site at the preview.
     watched: dict[str, Kind] = Field(default_factory=dict)  # What the system's rules may change as well.
     irreversible: str | None = None  # Why it cannot be undone.
+    undoes: str = ""  # The plan whose inverse it is. Editing the step clears this.
     skipped: str | None = None  # Why it is left out of the plan.
     notes: list[str] = Field(default_factory=list)
 

@@ -71,7 +71,7 @@ async def _append(
     def write(tx: "Transaction") -> None:
         if begun is None:
             tx.working_sets.add(working_set)
-        tx.working_sets.append_staged(working_set.id, [step.as_json() for step in steps])
+        tx.working_sets.append_staged(working_set.id, [step.as_json() | {"undoes": plan.id} for step in steps])
 
     await call.store.write(write)
     return working_set

@@ -79,7 +79,8 @@ def headline(plan: Plan) -> str:
         subjects = "/".join(findings.titles.get(name, name) for name in findings.subjects)
         asked = f"change {counted(findings.records, f'{subjects} record')} in"
     place = plan.system if plan.connection_name in ("default", "sandbox") else f"{plan.system} {plan.connection_name}"
-    return printable(f"{asker(plan.caller)} asks to {asked} {place} ({plan.address})")
+    purpose = f", to undo {findings.undoes}" if findings.undoes else ""
+    return printable(f"{asker(plan.caller)} asks to {asked} {place} ({plan.address}){purpose}")
 
 
 def describe(plan: Plan, steps: Sequence[Step], *, brief: bool = False, part: int | None = None) -> str:

@@ -142,8 +142,10 @@ class Worker:
             tx.workers.announce(self._id, connection.key, connection.fingerprint, now)
         tx.workers.forget_silent(now - PRESENCE_SECONDS)
         settings = self._runtime.settings
-        long_ago = now - settings.plan_days * 24 * 3600
-        tx.plans.remove_finished(long_ago, _PLANS_REMOVED_AT_ONCE)
-        tx.working_sets.remove_idle(now - settings.working_set_hours * 3600, even_if_staged_before=long_ago)
+        # Another server that shares the store may keep its own connections' work for longer.
+        ours, long_ago = [one.key for one in self._runtime.connections], now - settings.plan_days * 24 * 3600
+        tx.plans.remove_finished(ours, long_ago, _PLANS_REMOVED_AT_ONCE)
+        tx.working_sets.remove_abandoned(ours, long_ago)
+        tx.working_sets.remove_idle(now - settings.working_set_hours * 3600)
         for plan in filter(lifecycle.is_overdue, tx.plans.newest(OPEN_STATES)):
             lifecycle.current(tx, plan.id)

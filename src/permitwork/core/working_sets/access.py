@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from permitwork.store.database import Transaction
 
 _RECORD = TypeAdapter(Record)
-_TOUCHES_IN_A_LIFE = 1000  # Its last use is known closely enough, and most calls need not queue for the writer.
 _SPAN = re.compile(r"#?(\d{1,9})(?: ?- ?#?(\d{1,9}))?", re.ASCII)
 _ROW_NUMBERS = re.compile(rf"(?=#){_SPAN.pattern}(?:, ?{_SPAN.pattern}){{0,999}}", re.ASCII)
 
@@ -54,8 +53,8 @@ class Opened:
             return working_set, tx.working_sets.rows(working_set.id)
 
         working_set, rows = await call.store.read(load)
-        if (now := time.time()) - working_set.touched_at > call.settings.working_set_hours * 3600 / _TOUCHES_IN_A_LIFE:
-            await call.store.note(lambda tx: tx.working_sets.update(working_set.id, touched_at=now))
+        now = time.time()
+        await call.note(lambda tx: tx.working_sets.update(working_set.id, touched_at=now))
         return cls(call, working_set, rows)
 
     def ref_of(self, rest_id: str) -> str:

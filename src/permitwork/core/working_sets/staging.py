@@ -1,5 +1,6 @@
 """Stages changes in a working set. A call stages all that it asks for, or nothing."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -44,6 +45,7 @@ async def restage(
         if len({step.counted_as for step in steps}) > call.settings.max_staged:
             raise too_many_records(call.settings.max_staged)
         tx.working_sets.amend_staged(working_set.id, documents, [step.as_json() for step in steps])
+        tx.working_sets.update(working_set.id, touched_at=time.time())
         return steps
 
     return await call.store.write(work)
