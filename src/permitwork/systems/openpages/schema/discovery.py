@@ -67,8 +67,8 @@ async def _found(catalogue: Catalogue, args: Discovery, entries: list[TypeEntry]
         return [(entry, None) for entry in ordered], None
     index = WordIndex()
     for entry in entries:
-        names = (entry.name, _WORD_START.sub(" ", entry.name), *entry.labels, *entry.plurals)
-        index.add([*((text, 1.0) for text in names), (entry.description, 0.5)])
+        spellings = (entry.name, _WORD_START.sub(" ", entry.name), *entry.labels, *entry.plurals)
+        index.add([*((text, 1.0) for text in spellings), (entry.description, 0.5)])
     own = {entries[number].name: score for number, score in index.search(args.search_term, len(entries))}
     exact = {entry.name for entry in await catalogue.like(args.search_term)}
     kinds = await asyncio.gather(*(catalogue.type(entry.name) for entry in entries))
