@@ -55,6 +55,6 @@ class Audit(Queries):
             conditions.append(_entry.at_ms <= search.to_ms)
         if text := search.text:
             searched = (_entry.record, _entry.detail, _entry.caller, _entry.subject, _entry.plan_id, _entry.state)
-            lowered = func.lower if text.isascii() else self._lowered  # The first is quicker.
+            lowered = func.lower if text.isascii() else self.lowered  # The first is quicker.
             conditions.append(or_(*(lowered(column).contains(text.lower(), autoescape=True) for column in searched)))
         return conditions

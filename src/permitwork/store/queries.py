@@ -3,7 +3,20 @@
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import JSON, ColumnElement, Connection, Insert, Select, Table, Text, cast, func, select
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    Connection,
+    Insert,
+    LargeBinary,
+    Select,
+    Table,
+    Text,
+    case,
+    cast,
+    func,
+    select,
+)
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 
@@ -18,7 +31,7 @@ class Queries:
             return document
         return cast(func.replace(cast(document, Text), r"\u0000", r"\u0020"), JSON)
 
-    def _lowered(self, text: ColumnElement[Any]) -> ColumnElement[Any]:
+    def lowered(self, text: ColumnElement[Any]) -> ColumnElement[Any]:
         """In every alphabet, where SQLite's own function knows only ASCII."""
         if self._db.dialect.name != "sqlite":
             return func.lower(text.collate("default"))
@@ -26,7 +39,9 @@ class Queries:
             sqlite: Any = self._db.connection.driver_connection
             sqlite.create_function("unicode_lower", 1, lambda value: value and value.lower(), deterministic=True)
             self._db.info["unicode_lower"] = True
-        return func.unicode_lower(text)
+        # That calls back into Python, which ASCII text can be spared.
+        has_more_than_ascii = func.length(text) != func.length(text.cast(LargeBinary))
+        return case((has_more_than_ascii, func.unicode_lower(text)), else_=func.lower(text))
 
 
 def as_values(row: Any) -> dict[str, Any]:

@@ -76,9 +76,8 @@ class WorkingSets(Queries):
     def count_staged(self, ws_id: str) -> int:
         return self._db.scalar(select(func.count()).where(staged_steps.c.ws_id == ws_id)) or 0
 
-    def replace_staged(self, ws_id: str, steps: Sequence[Json]) -> None:
+    def clear_staged(self, ws_id: str) -> None:
         self._db.execute(delete(staged_steps).where(staged_steps.c.ws_id == ws_id))
-        self.append_staged(ws_id, steps)
 
     def amend_staged(self, ws_id: str, old: Sequence[Json], new: Sequence[Json]) -> None:
         """`old` is all that is staged now. Only the differences are written."""

@@ -109,7 +109,7 @@ def update_working_sets(tx: "Transaction", plan: Plan) -> None:
     """Only what is known not to be stored stays staged, so that no later commit can write anything twice."""
     for ws_id in tx.working_sets.of_plan(plan.id):
         rows = tx.working_sets.rows(ws_id)
-        tx.working_sets.replace_staged(ws_id, [])
+        tx.working_sets.clear_staged(ws_id)
         for part in parts_of(tx, plan, None if rows else _NOT_STORED):
             remainders = (_remainder(outcome) for outcome in part if outcome.state in _NOT_STORED)
             tx.working_sets.append_staged(ws_id, [step.as_json() for step in remainders if not step.is_empty])

@@ -54,6 +54,12 @@ class Shape:
     def own_keys(self) -> list[str]:
         return [name for name in self.keys if name not in self.inherited]
 
+    @property
+    def numbered_by(self) -> Field | None:
+        """The unique id, if it is a whole number that the system can filter and sort by."""
+        unique = self.fields.get(self.unique_id or "")
+        return unique if unique and unique.kind is Kind.INTEGER and unique.searchable else None
+
     def field_named(self, name: str) -> Field:
         if found := self.fields.get(name.strip().lower()):
             return found

@@ -158,7 +158,7 @@ async def discard(call: Call, ws_id: str, rest_id: str | None) -> Result:
     def drop_all(tx: "Transaction") -> int:
         release(tx, owned(tx, call, ws_id))
         count = tx.working_sets.count_staged(opened.working_set.id)
-        tx.working_sets.replace_staged(opened.working_set.id, [])
+        tx.working_sets.clear_staged(opened.working_set.id)
         return count
 
     if not rest_id:

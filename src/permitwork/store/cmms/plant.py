@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, LargeBinary, Select, bindparam, case, delete, func, insert, null, select, update
+from sqlalchemy import Connection, Select, bindparam, case, delete, func, insert, null, select, update
 
 from permitwork.store.cmms.tables import OWN, SAMPLE, counters
 from permitwork.store.cmms.where import NEVER_EMPTY, Expression, Test, Where, as_sql
@@ -180,15 +180,7 @@ class _Source:
         return measured
 
     def condition(self, where: Where) -> Expression:
-        return as_sql(where, self.column, self._lowered)
-
-    def _lowered(self, column: Expression) -> Expression:
-        in_any_alphabet = self._plant._lowered(column)
-        if self._plant._db.dialect.name != "sqlite":
-            return in_any_alphabet
-        # That calls back into Python, which ASCII text can be spared.
-        has_more_than_ascii = func.length(column) != func.length(column.cast(LargeBinary))
-        return case((has_more_than_ascii, in_any_alphabet), else_=func.lower(column))
+        return as_sql(where, self.column, self._plant.lowered)
 
     def filtered(self, query: Select[*tuple[Any, ...]], where: Where) -> Select[*tuple[Any, ...]]:
         query = query.where(self.condition(where))

@@ -8,7 +8,6 @@ from permitwork.core.plans.steps import Step
 from permitwork.core.policy import Policy
 from permitwork.core.records.record import Record
 from permitwork.core.records.shapes import Shape
-from permitwork.core.records.values import Kind
 from permitwork.systems.maximo.api.replies import listing
 from permitwork.systems.maximo.query.criteria import Criteria
 from permitwork.systems.maximo.query.reader import Reader, TooManyRows
@@ -29,8 +28,7 @@ async def lookalikes(
 
 
 async def newest_number(reader: Reader, selection: Selection) -> int | None:
-    unique_id = selection.shape.fields.get(selection.shape.unique_id or "")
-    if unique_id is None or unique_id.kind is not Kind.INTEGER or not unique_id.searchable:
+    if (unique_id := selection.shape.numbered_by) is None:
         return None
     highest = {"oslc.select": unique_id.name, "oslc.orderBy": f"-{unique_id.name}", "oslc.pageSize": "1"}
     members = listing(await reader.get(f"os/{selection.structure.lower()}", highest)).members

@@ -123,11 +123,7 @@ class Reader:
             keyed = [keys for one in ids if (keys := _keys_in(one, shape))]
             found = {record.ref: record for record in await self._with_keys(selection, keyed, params)}
             missing = [one for one in ids if one not in found]
-            if (
-                (unique := shape.fields.get(shape.unique_id or ""))
-                and unique.kind is Kind.INTEGER
-                and unique.searchable
-            ):
+            if unique := shape.numbered_by:
                 numbers = list(filter(_is_number, missing))
                 records = await self._with_keys(selection, [{unique.name: int(one)} for one in numbers], params)
                 by_number = {record.values[unique.name]: record for record in records}
